@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ddsweep/job/grid.hpp"
+
+namespace ddsweep {
+
+/// Examples as rows. Images stay bytes, an eighth of their size as numbers, until they are read.
+struct Table {
+  Index rows = 0;
+  Index columns = 0;
+  std::string bytes;          ///< unsigned, each standing for itself over `divisor`
+  std::vector<double> reals;  ///< used if there are no bytes
+  double divisor = 1;
+
+  /// T is double or float.
+  template <typename T>
+  void read_row(Index row, std::span<T> values) const;
+  [[nodiscard]] Table select(std::span<const std::int32_t> chosen) const;
+
+  void serialize(auto& archive) { archive(rows, columns, bytes, reals, divisor); }
+};
+
+/// A class for each example or, for regression, `outputs` numbers.
+struct Targets {
+  Index outputs = 0;
+  std::vector<std::int32_t> labels;
+  std::vector<double> values;
+
+  [[nodiscard]] bool are_classes() const { return values.empty(); }
+  /// One-hot for classes.
+  [[nodiscard]] double at(Index row, Index output) const {
+    if (!are_classes()) return values[row * outputs + output];
+    return labels[row] == output ? 1 : 0;
+  }
+  [[nodiscard]] Targets select(std::span<const std::int32_t> chosen) const;
+
+  void serialize(auto& archive) { archive(outputs, labels, values); }
+};
+
+struct Examples {
+  Table inputs;
+  Targets targets;
+
+  [[nodiscard]] Index size() const { return inputs.rows; }
+  [[nodiscard]] Examples select(std::span<const std::int32_t> chosen) const {
+    return {inputs.select(chosen), targets.select(chosen)};
+  }
+  /// Rows [first, first + count).
+  [[nodiscard]] Examples slice(Index first, Index count) const;
+
+  void serialize(auto& archive) { archive(inputs, targets); }
+};
+
+struct Dataset {
+  Examples train;  ///< the pool that each seed draws from
+  Examples test;
+  std::string checksum;            ///< of the numbers, whatever file they came from
+  std::vector<std::string> notes;  ///< what reading encoded or dropped, for the user
+
+  [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs}; }
+  [[nodiscard]] double memory() const;
+
+  void serialize(auto& archive) { archive(train, test, checksum, notes); }
+};
+
+/// The data that a job names, checked and with its checksum.
+Dataset load_dataset(const DataSettings& settings);
+
+/// "60,000 training and 10,000 test examples, 784 features, 10 classes", then the notes.
+std::string describe(const Dataset& data);
+
+}  // namespace ddsweep

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "ddsweep/engine/sweep.hpp"
+#include "ddsweep/engine/tasks.hpp"
+#include "ddsweep/store/results.hpp"
+
+namespace ddsweep {
+
+/// What a run has left to do.
+struct Plan {
+  Header header;            ///< for the rows that it will store
+  Index cells = 0;          ///< in the job, or in its shard
+  Index missing = 0;        ///< of those
+  std::vector<Task> tasks;  ///< not yet divided among workers
+  double resident_bytes = 0;  ///< what each rank holds, whatever it runs
+  double row_bytes = 0;  ///< what the master holds beside that
+};
+
+/// Refuses stored results of a different experiment; `name` is theirs.
+Plan make_plan(const Sweep& sweep, const Results& stored, std::string_view name, Shard shard);
+
+/// How a plan would go on some workers that are like this machine's cores.
+struct Forecast {
+  Index workers = 0;
+  Index tasks = 0;
+  double core_seconds = 0;
+  double seconds = 0;
+  double task_bytes = 0;  ///< of the largest
+  double bytes = 0;       ///< of one process that has all the workers
+};
+
+/// With no count, the workers are the threads that a lone process would use here.
+Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> workers);
+
+/// Refuses a plan whose largest task needs more than `bytes`.
+void require_memory(const Plan& plan, double bytes);
+
+}  // namespace ddsweep

@@ -1,0 +1,45 @@
+// From cells to tasks, and from tasks to shares for workers or shards. All of it is deterministic.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ddsweep/model/model.hpp"
+
+namespace ddsweep {
+
+struct Task {
+  std::vector<Cell> cells;
+  Estimate estimate;
+  std::map<std::string, std::string> checkpoints{};  ///< filled in as the task is handed out
+
+  void serialize(auto& archive) { archive(cells, estimate, checkpoints); }
+};
+
+/// The sorted `cells` grouped by the work that they share, in the order in which to start them:
+/// sequential tasks first, and then the costliest.
+std::vector<Task> make_tasks(const Model& model, std::span<const Cell> cells);
+
+/// Cuts tasks between widths for as long as that lets `workers` finish sooner. A cut repeats some
+/// work, so with enough tasks there is none.
+std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Index workers);
+
+/// The cost on the busiest of `workers` that take the tasks in order.
+double longest_share(std::span<const Task> tasks, Index workers);
+
+double total_cost(std::span<const Task> tasks);
+double largest_memory(std::span<const Task> tasks);
+
+struct Shard {
+  Index index = 0;
+  Index count = 1;
+};
+
+/// Reads "I/N".
+Shard parse_shard(std::string_view text);
+
+/// One shard's part of the whole grid, sorted. It does not depend on what has been finished.
+std::vector<Cell> cells_of_shard(const Model& model, std::span<const Cell> cells, Shard shard);
+
+}  // namespace ddsweep

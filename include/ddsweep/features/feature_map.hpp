@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "ddsweep/core/matrix.hpp"
+#include "ddsweep/job/job.hpp"
+#include "ddsweep/sparse/inputs.hpp"
+
+namespace ddsweep {
+
+/// The top left corner of a block of the feature matrix.
+struct Corner {
+  Index row = 0;
+  Index column = 0;
+};
+
+/// A sequence of functions of one example. Feature j must be the same however many are asked for:
+/// the solver shares work between widths on that promise.
+class FeatureMap {
+ public:
+  virtual ~FeatureMap() = default;
+
+  /// Writes the block of features, as large as `out`, that starts at `corner`.
+  virtual void fill(const Inputs& inputs, Corner corner, View out) const = 0;
+
+  /// The same in single precision. A map overrides this only to be faster.
+  virtual void fill_float(const Inputs& inputs, Corner corner, ViewOf<float> out) const;
+};
+
+template <typename T>
+void fill_block(const FeatureMap& map, const Inputs& inputs, Corner corner, ViewOf<T> out) {
+  if constexpr (std::is_same_v<T, float>) {
+    map.fill_float(inputs, corner, out);
+  } else {
+    map.fill(inputs, corner, out);
+  }
+}
+
+struct FeatureRequest {
+  const ModelSettings& settings;
+  const Inputs& train;
+  Index seed;
+  Index count;
+};
+
+using FeatureFactory = std::function<std::unique_ptr<FeatureMap>(const FeatureRequest&)>;
+
+/// Makes `model.features = name` available. Call it before any job runs.
+void register_feature_map(const std::string& name, FeatureFactory factory);
+
+/// Refuses a job whose map is unknown.
+void check_feature_map(const Job& job);
+
+/// The job's map behind its bias column, if it has one: `request.count` columns in all.
+std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request);
+
+}  // namespace ddsweep

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ddsweep/core/index.hpp"
+
+namespace ddsweep::hdf5 {
+
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// How numbers are stored. They are converted from and to whatever the caller holds.
+enum class Type : std::uint8_t { kFloat64, kFloat32, kInt64, kInt32, kInt8, kUint8, kOther };
+
+/// An open HDF5 object. On a full disk only the close may fail, so writers must call `close`; the
+/// destructor is for readers and for unwinding.
+class Handle {
+ public:
+  Handle(std::int64_t id, int (*closer)(std::int64_t));
+  Handle(Handle&& other) noexcept;
+  Handle& operator=(Handle&&) = delete;
+  ~Handle();
+
+  [[nodiscard]] std::int64_t id() const { return id_; }
+  void close();
+
+ private:
+  std::int64_t id_;
+  int (*closer_)(std::int64_t);
+};
+
+/// Anything that has attributes. Text is stored with a fixed length, as netCDF does.
+class Object : public Handle {
+ public:
+  using Handle::Handle;
+
+  void set(const std::string& name, std::string_view text) const;
+  void set(const std::string& name, double value, Type type = Type::kFloat64) const;
+  void set(const std::string& name, std::span<const double> values, Type type) const;
+
+  [[nodiscard]] bool has_attribute(const std::string& name) const;
+  [[nodiscard]] std::string text(const std::string& name) const;
+  [[nodiscard]] std::vector<double> numbers(const std::string& name) const;
+  [[nodiscard]] double number(const std::string& name) const { return numbers(name).at(0); }
+};
+
+class Dataset : public Object {
+ public:
+  using Object::Object;
+
+  [[nodiscard]] std::vector<Index> shape() const;
+  [[nodiscard]] Type type() const;
+  /// Every element, in row-major order. T is double, float, char or std::uint8_t.
+  template <typename T>
+  [[nodiscard]] std::vector<T> read() const;
+
+  /// Makes this a netCDF dimension with its coordinates.
+  void make_scale(const std::string& name) const;
+  void attach_scale(const Dataset& scale, unsigned dimension = 0) const;
+};
+
+class Group : public Object {
+ public:
+  using Object::Object;
+
+  [[nodiscard]] bool has(const std::string& name) const;
+  /// The names of the datasets directly in this group, in the order of creation if that is known.
+  [[nodiscard]] std::vector<std::string> dataset_names() const;
+  [[nodiscard]] Dataset dataset(const std::string& name) const;
+  [[nodiscard]] Group group(const std::string& name) const;
+
+  [[nodiscard]] Group add_group(const std::string& name) const;
+  /// `name` may hold slashes; an empty `shape` means one dimension.
+  template <typename T>
+  [[nodiscard]] Dataset add(const std::string& name, std::span<const T> values, Type type,
+                            std::vector<Index> shape = {}) const;
+};
+
+/// Neither takes a lock: our files never change once written, and locks fail on many clusters.
+Group create_file(const std::filesystem::path& path);
+Group open_file(const std::filesystem::path& path);
+
+std::string library_version();
+
+}  // namespace ddsweep::hdf5

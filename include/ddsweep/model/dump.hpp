@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ddsweep/core/index.hpp"
+
+namespace ddsweep {
+
+/// Everything needed to recompute one cell without ddsweep.
+struct Dump {
+  struct Array {
+    std::string name;
+    std::vector<Index> shape;
+    std::vector<double> values;  ///< row-major
+    bool integer = false;
+  };
+
+  std::vector<Array> arrays;
+  std::map<std::string, double> attributes;
+  std::map<std::string, Index> counts;  ///< attributes that are whole numbers
+
+  /// Adds an Eigen matrix, or a vector as one dimension.
+  template <typename Dense>
+  void add(std::string name, const Dense& dense) {
+    Array& array = arrays.emplace_back(Array{std::move(name), {dense.rows(), dense.cols()}, {}});
+    if (Dense::IsVectorAtCompileTime) array.shape = {dense.size()};
+    array.values.reserve(dense.size());
+    for (Index row = 0; row < dense.rows(); ++row) {
+      for (Index column = 0; column < dense.cols(); ++column) {
+        array.values.push_back(dense(row, column));
+      }
+    }
+  }
+};
+
+}  // namespace ddsweep

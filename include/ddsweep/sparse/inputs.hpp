@@ -1,0 +1,65 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <tuple>
+
+#include "ddsweep/core/matrix.hpp"
+#include "ddsweep/sparse/sparse_rows.hpp"
+
+namespace ddsweep {
+
+template <typename T>
+MatrixOf<T> to_matrix(const Table& table) {
+  auto matrix = large_matrix<MatrixOf<T>>(table.rows, table.columns);
+  for (Index row = 0; row < table.rows; ++row) {
+    table.read_row(row, std::span(matrix.row(row).data(), table.columns));
+  }
+  return matrix;
+}
+
+template <typename T>
+MatrixOf<T> to_matrix(const Targets& targets, Index rows) {
+  return MatrixOf<T>::NullaryExpr(rows, targets.outputs, [&](Index row, Index output) {
+    return static_cast<T>(targets.at(row, output));
+  });
+}
+
+/// A table in the forms that kernels multiply, each made when first asked for. Threads may share
+/// one. The table must outlive it.
+class Inputs {
+ public:
+  /// `sparse` is decided for a whole data set, so that no result depends on a subset's luck.
+  Inputs(const Table& table, bool sparse) : table_(table), sparse_(sparse) {}
+
+  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] Index rows() const { return table_.rows; }
+  [[nodiscard]] bool prefers_sparse() const { return sparse_; }
+
+  template <typename T>
+  [[nodiscard]] const SparseRows<T>& sparse() const {
+    return form<SparseRows<T>>([&] { return SparseRows<T>(table_); });
+  }
+
+  template <typename T>
+  [[nodiscard]] const MatrixOf<T>& dense() const {
+    return form<MatrixOf<T>>([&] { return to_matrix<T>(table_); });
+  }
+
+ private:
+  template <typename Form>
+  const Form& form(const auto& make) const {
+    const std::scoped_lock lock(mutex_);
+    auto& made = std::get<std::optional<Form>>(forms_);
+    return made ? *made : made.emplace(make());
+  }
+
+  const Table& table_;
+  bool sparse_;
+  mutable std::mutex mutex_;
+  mutable std::tuple<std::optional<SparseRows<float>>, std::optional<SparseRows<double>>,
+                     std::optional<MatrixOf<float>>, std::optional<MatrixOf<double>>>
+      forms_;
+};
+
+}  // namespace ddsweep

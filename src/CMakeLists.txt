@@ -1,0 +1,24 @@
+ddsweep_module(core
+  PUBLIC_LIBRARIES fmt::fmt cereal::cereal
+  LIBRARIES OpenSSL::Crypto PkgConfig::libdeflate)
+target_include_directories(ddsweep_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSION}")
+
+ddsweep_module(job USES core LIBRARIES Boost::program_options)
+ddsweep_module(hdf5 USES core LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
+ddsweep_module(data USES core job hdf5)
+
+ddsweep_module(sparse USES core data
+  PUBLIC_LIBRARIES Eigen3::Eigen PkgConfig::openblas Boost::headers hwy::hwy)
+target_compile_definitions(ddsweep_sparse PUBLIC EIGEN_USE_BLAS)
+
+ddsweep_module(features USES core job data sparse)
+ddsweep_module(model USES core job)
+ddsweep_module(ridge USES core job data sparse features model LIBRARIES ${LAPACKE_LIBRARY})
+ddsweep_module(network USES core job data sparse model)
+ddsweep_module(store USES core job hdf5 model LIBRARIES PkgConfig::libdeflate)
+ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX Threads::Threads)
+ddsweep_module(app USES core job hdf5 data features model ridge network store engine)
+
+add_executable(ddsweep main.cpp)
+target_link_libraries(ddsweep PRIVATE ddsweep::app)

@@ -1,0 +1,137 @@
+#include "ddsweep/app/app.hpp"
+
+#include <cstdlib>
+
+#include "app/blas.hpp"
+#include "app/job_arguments.hpp"
+#include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/memory.hpp"
+#include "ddsweep/core/text.hpp"
+#include "ddsweep/engine/run.hpp"
+#include "ddsweep/hdf5/file.hpp"
+#include "ddsweep/store/results_file.hpp"
+
+namespace ddsweep {
+namespace {
+
+std::string library_versions() {
+  return fmt::format("{}, HDF5 {}, {}, compiler {}", blas_version(), hdf5::library_version(),
+                     World::library_version(), __VERSION__);
+}
+
+Exit run_command(World& world, const Arguments& arguments, double began) {
+  RunOptions options;
+  options.out = results_path(arguments);
+  options.threads = arguments.count("threads", kMostThreads);
+  options.shard = shard_of(arguments);
+  options.fresh = arguments.has("fresh");
+  options.libraries = library_versions();
+  if (const auto limit = arguments.text("time-limit")) {
+    options.deadline = began + located("--time-limit", [&] { return parse_duration(*limit); });
+  }
+  if (options.fresh && options.shard.count > 1) {
+    refuse("--fresh with --shard would discard the other shards' results; remove {0} and {0}.parts "
+           "before starting them", options.out.string());
+  }
+  return run_sweep(world, load_sweep(arguments), options);
+}
+
+Exit plan_command(const Arguments& arguments) {
+  const auto sweep = load_sweep(arguments);
+  const Plan plan = plan_of(*sweep, arguments);
+  const Forecast expected = forecast(*sweep, plan, arguments.count("threads", 1'000'000));
+  const NetworkSettings& network = sweep->job.network;
+  const bool may_end_early = network.patience > 0 || network.schedule == Schedule::kBelkin;
+  fmt::print("data     {}\n", describe(sweep->data));
+  fmt::print("cells    {}\n", plan.cells);
+  fmt::print("done     {} in {}\n", plan.cells - plan.missing, results_path(arguments).string());
+  fmt::print("to do    {}\n", plan.missing);
+  fmt::print("tasks    {}\n", expected.tasks);
+  fmt::print("time     {} {} on {}; {} of work\n", may_end_early ? "at most" : "about",
+             duration_text(expected.seconds), counted(expected.workers, "thread"),
+             duration_text(expected.core_seconds));
+  fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
+             bytes_text(expected.task_bytes));
+  std::fflush(stdout);
+  require_memory(plan, available_memory());
+  return Exit::kDone;
+}
+
+Exit dump_command(const Arguments& arguments) {
+  const auto out = arguments.text("out");
+  if (!out) refuse("dump needs --out CELL.h5");
+  require_dump_target(*out);
+  const auto sweep = load_sweep(arguments);
+  const Cell cell = located("--cell", [&] {
+    return pick_cell(sweep->job, sweep->data.shape(), join(arguments.texts("cell"), ","));
+  });
+  Plan plan;
+  plan.tasks = make_tasks(*sweep->model, {&cell, 1});
+  require_memory(plan, available_memory());
+  write_dump_file(*out, sweep->model->dump(cell), cell, sweep->job.model.kind);
+  say("wrote {} to {}", cell_text(cell, sweep->job.model.kind), *out);
+  return Exit::kDone;
+}
+
+Program describe_program(const std::function<Exit(const Arguments&)>& run) {
+  const Flag out{"out", "FILE.h5", "the results; JOB.h5 in the working directory by default"};
+  const Flag shard{"shard", "I/N", "only part I of N, counting from 0; all parts share one --out"};
+  const Flag fresh{"fresh", "", "discard the stored results and start over"};
+  return {
+      "ddsweep",
+      "sweeps for double descent research; ddtool reads the results",
+      {{"run", "JOB.ini", "Compute the cells that the results lack: alone, under mpirun or under srun.",
+        {out,
+         {"threads", "N", "compute threads for each rank; by default, its share of the cores"},
+         shard,
+         {"time-limit", "2h", "then save the work and exit with 75; also 90s, 20m or 1d"},
+         fresh},
+        run, true},
+       {"plan", "JOB.ini", "Show the cells, those already done, and the tasks, time and memory to come.",
+        {out, {"threads", "N", "plan for this many threads in all"}, shard, fresh},
+        plan_command, true},
+       {"dump", "JOB.ini", "Write one cell's inputs and weights, to check or study it elsewhere.",
+        {{"cell", "width=53,seed=0", "a value for each axis that has several"},
+         {"out", "CELL.h5", "the file to write"}},
+        dump_command, true}},
+      library_versions() + '\n'};
+}
+
+// Only the master reads the command line and the files, so only it can find fault with them.
+Exit run_on_all_ranks(std::span<const std::string> words) {
+  const double began = steady_seconds();
+  catch_stop_signals();
+  std::optional<World> world;
+  try {
+    world.emplace();
+  } catch (const InputError& error) {
+    if (is_first_process()) say("ddsweep: {}", error.what());
+    return Exit::kBadInput;
+  }
+  if (world->rank() == 0) {
+    return run_program(describe_program([&](const Arguments& arguments) { return run_command(*world, arguments, began); }), words);
+  }
+  const auto serve = [&] {
+    serve_master(*world, make_model);
+    return Exit::kDone;
+  };
+  if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone) World::abort();
+  return Exit::kDone;
+}
+
+}  // namespace
+
+int run_ddsweep(int argc, char** argv) {
+  make_blas_single_threaded();
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  Exit status = Exit::kDone;
+  if (!words.empty() && words[0] == "run") {
+    status = run_on_all_ranks(words);
+  } else if (!environment("OMPI_COMM_WORLD_RANK") || is_first_process()) {
+    status = run_program(describe_program(nullptr), words);
+  }
+  if (threads_left_running()) std::_Exit(static_cast<int>(status));
+  return static_cast<int>(status);
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace ddsweep {
+
+/// Tasks are the parallelism, so BLAS must not start threads that would fight them for cores.
+void make_blas_single_threaded();
+
+/// OpenBLAS's version and the kernels that it chose for this CPU.
+std::string blas_version();
+
+}  // namespace ddsweep

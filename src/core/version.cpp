@@ -1,0 +1,7 @@
+#include "ddsweep/core/version.hpp"
+
+namespace ddsweep {
+
+std::string_view version() { return DDSWEEP_VERSION; }
+
+}  // namespace ddsweep

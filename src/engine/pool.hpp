@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "ddsweep/engine/sweep.hpp"
+#include "engine/messages.hpp"
+
+namespace ddsweep {
+
+/// A rank's compute threads. The main thread feeds them and collects their reports.
+class Pool {
+ public:
+  Pool(std::shared_ptr<const Sweep> sweep, Index threads);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  /// A thread inside a long library call cannot be interrupted, and is left running.
+  ~Pool();
+
+  void submit(Bundle bundle);
+  /// Asks running tasks to save their work and end.
+  void stop();
+  /// Waits until a bundle finishes, or for `seconds`, and returns all that is new.
+  Report collect(double seconds);
+
+  struct Shared;
+
+ private:
+  std::shared_ptr<Shared> shared_;
+  std::size_t most_threads_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace ddsweep

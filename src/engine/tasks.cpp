@@ -1,0 +1,170 @@
+#include "ddsweep/engine/tasks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <queue>
+
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/text.hpp"
+
+namespace ddsweep {
+namespace {
+
+// A task that does not own its cells, so that trial divisions copy none.
+struct Piece {
+  std::span<const Cell> cells;
+  Estimate estimate;
+  bool whole = false;  // no cut is worth making
+};
+
+Piece piece_of(const Model& model, std::span<const Cell> cells) {
+  Estimate estimate = model.estimate(cells);
+  // Rounded, so that shards agree although their maths libraries differ in the last digit.
+  estimate.cost = std::ceil(static_cast<float>(std::min(estimate.cost, 1e30)));
+  return {cells, estimate};
+}
+
+void sort_by_priority(auto& tasks) {
+  std::ranges::stable_sort(tasks, std::greater(), [](const auto& task) {
+    return std::pair(task.estimate.sequential, task.estimate.cost);
+  });
+}
+
+struct Slot {
+  double end;
+  Index worker;
+  auto operator<=>(const Slot&) const = default;
+};
+
+// Where and until when each task runs, if each goes to the first worker to come free.
+std::vector<Slot> simulate(const auto& tasks, Index workers) {
+  std::priority_queue<Slot, std::vector<Slot>, std::greater<>> free;
+  for (Index worker = 0; worker < std::min(workers, std::ssize(tasks)); ++worker) free.push({0, worker});
+  std::vector<Slot> slots;
+  for (const auto& task : tasks) {
+    slots.push_back({free.top().end + task.estimate.cost, free.top().worker});
+    free.pop();
+    free.push(slots.back());
+  }
+  return slots;
+}
+
+// The cut between two widths whose costlier side costs least, found by bisection.
+std::optional<std::pair<Piece, Piece>> best_cut(const Model& model, const Piece& piece) {
+  constexpr double kLeastGain = 0.03;
+  std::vector<std::size_t> cuts;
+  for (std::size_t i = 1; i < piece.cells.size(); ++i) {
+    if (piece.cells[i].width() != piece.cells[i - 1].width()) cuts.push_back(i);
+  }
+  std::optional<std::pair<Piece, Piece>> best;
+  double least = (1 - kLeastGain) * piece.estimate.cost;
+  for (std::span rest(cuts); !rest.empty();) {
+    const std::size_t middle = rest.size() / 2;
+    const Piece narrow = piece_of(model, piece.cells.first(rest[middle]));
+    const Piece wide = piece_of(model, piece.cells.subspan(rest[middle]));
+    if (const double cost = std::max(narrow.estimate.cost, wide.estimate.cost); cost < least) {
+      least = cost;
+      best = {narrow, wide};
+    }
+    rest = narrow.estimate.cost < wide.estimate.cost ? rest.subspan(middle + 1) : rest.first(middle);
+  }
+  return best;
+}
+
+// Cuts the pieces that end last. False if none of them can be cut.
+bool cut_last_pieces(const Model& model, std::vector<Piece>& pieces, std::span<const Slot> slots) {
+  const double late = 0.97 * std::ranges::max(slots).end;
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i].end < late || pieces[i].whole || pieces[i].estimate.sequential) continue;
+    if (i + 1 < slots.size() && slots[i].end < late + pieces[i].estimate.cost / 50) continue;
+    const auto halves = best_cut(model, pieces[i]);
+    pieces[i].whole = !halves;
+    if (!halves) continue;
+    pieces[i] = halves->first;
+    pieces.push_back(halves->second);
+  }
+  sort_by_priority(pieces);
+  return pieces.size() > slots.size();
+}
+
+}  // namespace
+
+std::vector<Task> make_tasks(const Model& model, std::span<const Cell> cells) {
+  std::map<Cell, std::vector<Cell>> groups;
+  for (const Cell& cell : cells) groups[model.task_key(cell)].push_back(cell);
+  std::vector<Task> tasks;
+  for (auto& [key, members] : groups) {
+    const Estimate estimate = piece_of(model, members).estimate;
+    tasks.push_back({std::move(members), estimate});
+  }
+  sort_by_priority(tasks);
+  return tasks;
+}
+
+std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Index workers) {
+  constexpr double kGoodEnough = 1.02;
+  constexpr int kPatience = 6;  // a round of cuts may pay only together with the next
+  const double ideal = total_cost(tasks) / real(workers);
+  double shortest = longest_share(tasks, workers);
+  if (shortest <= kGoodEnough * ideal) return tasks;
+
+  std::vector<Piece> pieces;
+  for (const Task& task : tasks) pieces.push_back({task.cells, task.estimate});
+  std::vector<Piece> best = pieces;
+  std::vector<Slot> slots = simulate(pieces, workers);
+  for (int idle_rounds = 0; idle_rounds < kPatience && shortest > kGoodEnough * ideal; ++idle_rounds) {
+    if (!cut_last_pieces(model, pieces, slots)) break;
+    slots = simulate(pieces, workers);
+    if (const double end = std::ranges::max(slots).end; end < 0.99 * shortest) {
+      shortest = end;
+      best = pieces;
+      idle_rounds = -1;
+    }
+  }
+  std::vector<Task> divided;
+  for (const Piece& piece : best) divided.push_back({{piece.cells.begin(), piece.cells.end()}, piece.estimate});
+  return divided;
+}
+
+double longest_share(std::span<const Task> tasks, Index workers) {
+  return tasks.empty() ? 0 : std::ranges::max(simulate(tasks, workers)).end;
+}
+
+double total_cost(std::span<const Task> tasks) {
+  double total = 0;
+  for (const Task& task : tasks) total += task.estimate.cost;
+  return total;
+}
+
+double largest_memory(std::span<const Task> tasks) {
+  double largest = 0;
+  for (const Task& task : tasks) largest = std::max(largest, task.estimate.bytes);
+  return largest;
+}
+
+Shard parse_shard(std::string_view text) {
+  const auto sides = split(text, '/');
+  const double index = to_number(sides.front()).value_or(-1);
+  const double count = to_number(sides.back()).value_or(0);
+  if (sides.size() != 2 || index != std::round(index) || count != std::round(count) || index < 0 ||
+      index >= count || count > 1e6) {
+    refuse("--shard must be I/N, with I from 0 to N-1 and N up to a million, not '{}'", text);
+  }
+  return {static_cast<Index>(index), static_cast<Index>(count)};
+}
+
+std::vector<Cell> cells_of_shard(const Model& model, std::span<const Cell> cells, Shard shard) {
+  if (shard.count == 1) return {cells.begin(), cells.end()};
+  const std::vector<Task> tasks = divide_tasks(model, make_tasks(model, cells), shard.count);
+  const std::vector<Slot> slots = simulate(tasks, shard.count);
+  std::vector<Cell> share;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (slots[i].worker == shard.index) share.insert(share.end(), tasks[i].cells.begin(), tasks[i].cells.end());
+  }
+  std::ranges::sort(share);
+  return share;
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,82 @@
+#include "features/projection.hpp"
+
+#include <numeric>
+
+#include "ddsweep/core/random.hpp"
+#include "ddsweep/sparse/product.hpp"
+
+namespace ddsweep {
+namespace {
+
+template <typename T>
+void project_sparse(const SparseRows<T>& inputs, Index first_row, ConstViewOf<float> directions,
+                    T floor, ViewOf<T> out) {
+  constexpr Index kRows = 256;
+  const Index lanes = simd_lanes<T>();
+  const Index widest = kTileVectors * lanes;
+  std::vector<std::int32_t> rows(out.rows());
+  std::iota(rows.begin(), rows.end(), first_row);
+  AlignedVector<T> tile_memory(inputs.columns() * widest);
+  AlignedVector<T> sum_memory(kRows * widest);
+  for (Index column = 0; column < out.cols(); column += widest) {
+    const Index used = std::min(widest, out.cols() - column);
+    const Index width = round_up(used, lanes);
+    Eigen::Map<MatrixOf<T>> tile(tile_memory.data(), inputs.columns(), width);
+    if (used < widest) tile.setZero();
+    tile.topLeftCorner(directions.rows(), used) = directions.middleCols(column, used).cast<T>();
+    for (Index row = 0; row < out.rows(); row += kRows) {
+      Eigen::Map<MatrixOf<T>> sums(sum_memory.data(), std::min(kRows, out.rows() - row), width);
+      sums.setZero();
+      add_product(inputs, std::span(rows).subspan(row, sums.rows()), tile.data(), width, sums.data());
+      out.block(row, column, sums.rows(), used) = sums.leftCols(used).cwiseMax(floor);
+    }
+  }
+}
+
+template <typename T>
+void project_dense(ConstViewOf<T> inputs, ConstViewOf<float> directions, T floor, ViewOf<T> out) {
+  constexpr Index kColumns = 1024;  // bounds the converted copy of the directions
+  for (Index column = 0; column < out.cols(); column += kColumns) {
+    auto block = out.middleCols(column, std::min(kColumns, out.cols() - column));
+    const ConstViewOf<T> converted = directions.middleCols(column, block.cols()).template cast<T>();
+    block.noalias() = inputs * converted;
+    block = block.cwiseMax(floor);
+  }
+}
+
+}  // namespace
+
+Projection::Projection(Index dimension, Index seed, Index count,
+                       const std::function<double(double)>& scale)
+    : directions_(large_matrix<MatrixOf<float>>(dimension, count)) {
+  constexpr Index kAtOnce = 16;  // a cache line of each row
+  Columns drawn(dimension, kAtOnce);
+  for (Index first = 0; first < count; first += kAtOnce) {
+    const Index columns = std::min(kAtOnce, count - first);
+    for (Index j = 0; j < columns; ++j) {
+      Random random(seed, Purpose::kFeature, first + j);
+      double square = 0;
+      for (double& entry : drawn.col(j)) {
+        entry = random.normal();
+        square += entry * entry;
+      }
+      drawn.col(j) *= scale(std::sqrt(square));
+    }
+    directions_.middleCols(first, columns) = drawn.leftCols(columns).cast<float>();
+  }
+}
+
+template <typename T>
+void Projection::apply(const Inputs& inputs, Corner corner, T floor, ViewOf<T> out) const {
+  const auto directions = directions_.middleCols(corner.column, out.cols());
+  if (inputs.prefers_sparse()) {
+    project_sparse<T>(inputs.sparse<T>(), corner.row, directions, floor, out);
+  } else {
+    project_dense<T>(inputs.dense<T>().middleRows(corner.row, out.rows()), directions, floor, out);
+  }
+}
+
+template void Projection::apply(const Inputs&, Corner, float, ViewOf<float>) const;
+template void Projection::apply(const Inputs&, Corner, double, ViewOf<double>) const;
+
+}  // namespace ddsweep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "ddsweep/features/feature_map.hpp"
+
+namespace ddsweep {
+
+/// Products of examples with random directions. The directions are rounded to float32, so that
+/// both precisions multiply by the very same ones.
+class Projection {
+ public:
+  /// Direction j is a seed's j-th standard normal vector, times `scale` of that vector's norm.
+  Projection(Index dimension, Index seed, Index count, const std::function<double(double)>& scale);
+
+  /// Writes the block of products that starts at `corner`, each raised to at least `floor`.
+  template <typename T>
+  void apply(const Inputs& inputs, Corner corner, T floor, ViewOf<T> out) const;
+
+ private:
+  MatrixOf<float> directions_;  // as columns
+};
+
+}  // namespace ddsweep

@@ -1,0 +1,248 @@
+#include "ddsweep/hdf5/file.hpp"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include <fmt/core.h>
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+namespace ddsweep::hdf5 {
+namespace {
+
+constexpr unsigned kCreationOrder = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+
+// The innermost error names the cause. For a system call it quotes strerror among much else.
+std::string last_error() {
+  std::string text = "HDF5 error";
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* target) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(target) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &text);
+  constexpr std::string_view kQuote = "error message = '";
+  const std::size_t quote = text.find(kQuote);
+  if (quote == std::string::npos) return text;
+  const std::size_t start = quote + kQuote.size();
+  return text.substr(start, text.find('\'', start) - start);
+}
+
+template <typename Status>
+Status check(Status status) {
+  if (status < 0) throw Error(last_error());
+  return status;
+}
+
+hid_t native(Type type) {
+  switch (type) {
+    case Type::kFloat32: return H5T_NATIVE_FLOAT;
+    case Type::kInt64: return H5T_NATIVE_INT64;
+    case Type::kInt32: return H5T_NATIVE_INT32;
+    case Type::kInt8: return H5T_NATIVE_INT8;
+    case Type::kUint8: return H5T_NATIVE_UINT8;
+    default: return H5T_NATIVE_DOUBLE;
+  }
+}
+
+template <typename T>
+hid_t native() {
+  if constexpr (sizeof(T) == 1) return native(Type::kUint8);
+  return native(std::is_same_v<T, float> ? Type::kFloat32 : Type::kFloat64);
+}
+
+Handle file_access() {
+  // HDF5's own exit handler crashes on a file whose close has failed.
+  [[maybe_unused]] static const herr_t without_exit_handler = H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS), H5Pclose);
+  check(H5Pset_file_locking(access.id(), false, true));
+  return access;
+}
+
+Handle creation_properties(hid_t kind) {
+  Handle properties(H5Pcreate(kind), H5Pclose);
+  check(H5Pset_attr_creation_order(properties.id(), kCreationOrder));
+  if (kind != H5P_DATASET_CREATE) check(H5Pset_link_creation_order(properties.id(), kCreationOrder));
+  return properties;
+}
+
+Handle space_of(const std::vector<Index>& shape) {
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  return {H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr), H5Sclose};
+}
+
+void write_attribute(const Object& object, const std::string& name, hid_t stored_type,
+                     const std::vector<Index>& shape, hid_t given_type, const void* values) {
+  Handle attribute(H5Acreate2(object.id(), name.c_str(), stored_type, space_of(shape).id(),
+                              H5P_DEFAULT, H5P_DEFAULT),
+                   H5Aclose);
+  check(H5Awrite(attribute.id(), given_type, values));
+  attribute.close();
+}
+
+Index element_count(const Handle& space) { return check(H5Sget_simple_extent_npoints(space.id())); }
+
+}  // namespace
+
+Handle::Handle(std::int64_t id, int (*closer)(std::int64_t)) : id_(check(id)), closer_(closer) {}
+
+Handle::Handle(Handle&& other) noexcept
+    : id_(std::exchange(other.id_, -1)), closer_(other.closer_) {}
+
+Handle::~Handle() {
+  if (id_ >= 0) closer_(id_);
+}
+
+void Handle::close() { check(closer_(std::exchange(id_, -1))); }
+
+void Object::set(const std::string& name, std::string_view text) const {
+  const Handle type(H5Tcopy(H5T_C_S1), H5Tclose);
+  check(H5Tset_size(type.id(), std::max<std::size_t>(text.size(), 1)));
+  write_attribute(*this, name, type.id(), {}, type.id(), std::string(text).c_str());
+}
+
+void Object::set(const std::string& name, double value, Type type) const {
+  write_attribute(*this, name, native(type), {}, H5T_NATIVE_DOUBLE, &value);
+}
+
+void Object::set(const std::string& name, std::span<const double> values, Type type) const {
+  write_attribute(*this, name, native(type), {std::ssize(values)}, H5T_NATIVE_DOUBLE, values.data());
+}
+
+bool Object::has_attribute(const std::string& name) const {
+  return check(H5Aexists(id(), name.c_str())) > 0;
+}
+
+std::string Object::text(const std::string& name) const {
+  const Handle attribute(H5Aopen(id(), name.c_str(), H5P_DEFAULT), H5Aclose);
+  const Handle type(H5Aget_type(attribute.id()), H5Tclose);
+  if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) != 0 ||
+      element_count({H5Aget_space(attribute.id()), H5Sclose}) != 1) {
+    throw Error(fmt::format("the attribute {} is not one fixed-length text", name));
+  }
+  std::string text(H5Tget_size(type.id()), '\0');
+  check(H5Aread(attribute.id(), type.id(), text.data()));
+  return text.substr(0, text.find('\0'));
+}
+
+std::vector<double> Object::numbers(const std::string& name) const {
+  const Handle attribute(H5Aopen(id(), name.c_str(), H5P_DEFAULT), H5Aclose);
+  std::vector<double> values(element_count({H5Aget_space(attribute.id()), H5Sclose}));
+  check(H5Aread(attribute.id(), H5T_NATIVE_DOUBLE, values.data()));
+  return values;
+}
+
+std::vector<Index> Dataset::shape() const {
+  const Handle space(H5Dget_space(id()), H5Sclose);
+  std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space.id())));
+  check(H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr));
+  return {sizes.begin(), sizes.end()};
+}
+
+Type Dataset::type() const {
+  const Handle stored(H5Dget_type(id()), H5Tclose);
+  for (const Type type : {Type::kFloat64, Type::kFloat32, Type::kInt64, Type::kInt32, Type::kInt8,
+                          Type::kUint8}) {
+    if (H5Tequal(stored.id(), native(type)) > 0) return type;
+  }
+  return Type::kOther;
+}
+
+template <typename T>
+std::vector<T> Dataset::read() const {
+  std::vector<T> values(element_count({H5Dget_space(id()), H5Sclose}));
+  if (!values.empty()) {
+    check(H5Dread(id(), native<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  }
+  return values;
+}
+
+void Dataset::make_scale(const std::string& name) const { check(H5DSset_scale(id(), name.c_str())); }
+
+void Dataset::attach_scale(const Dataset& scale, unsigned dimension) const {
+  check(H5DSattach_scale(id(), scale.id(), dimension));
+}
+
+bool Group::has(const std::string& name) const {
+  return check(H5Lexists(id(), name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+std::vector<std::string> Group::dataset_names() const {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* target) {
+    if (link->type == H5L_TYPE_HARD) static_cast<decltype(names)*>(target)->emplace_back(name);
+    return herr_t{0};
+  };
+  if (H5Literate(id(), H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, collect, &names) < 0) {
+    names.clear();
+    check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    return H5Iget_type(Handle(H5Oopen(id(), name.c_str(), H5P_DEFAULT), H5Oclose).id()) !=
+           H5I_DATASET;
+  });
+  return names;
+}
+
+Dataset Group::dataset(const std::string& name) const {
+  return {H5Dopen2(id(), name.c_str(), H5P_DEFAULT), H5Dclose};
+}
+
+Group Group::group(const std::string& name) const {
+  return {H5Gopen2(id(), name.c_str(), H5P_DEFAULT), H5Gclose};
+}
+
+Group Group::add_group(const std::string& name) const {
+  return {H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, creation_properties(H5P_GROUP_CREATE).id(),
+                     H5P_DEFAULT),
+          H5Gclose};
+}
+
+template <typename T>
+Dataset Group::add(const std::string& name, std::span<const T> values, Type type,
+                   std::vector<Index> shape) const {
+  if (shape.empty()) shape = {std::ssize(values)};
+  const Handle link(H5Pcreate(H5P_LINK_CREATE), H5Pclose);
+  check(H5Pset_create_intermediate_group(link.id(), 1));
+  Dataset dataset(H5Dcreate2(id(), name.c_str(), native(type), space_of(shape).id(), link.id(),
+                             creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT),
+                  H5Dclose);
+  if (!values.empty()) {
+    check(H5Dwrite(dataset.id(), native<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  }
+  return dataset;
+}
+
+template std::vector<double> Dataset::read() const;
+template std::vector<float> Dataset::read() const;
+template std::vector<char> Dataset::read() const;
+template std::vector<std::uint8_t> Dataset::read() const;
+template Dataset Group::add(const std::string&, std::span<const double>, Type,
+                            std::vector<Index>) const;
+template Dataset Group::add(const std::string&, std::span<const float>, Type,
+                            std::vector<Index>) const;
+template Dataset Group::add(const std::string&, std::span<const char>, Type,
+                            std::vector<Index>) const;
+
+Group create_file(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  // The 1.8 format is netCDF-4's. It has checksums on its metadata, and attributes of any size.
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // With an object left open, the close would be put off and its errors lost.
+  check(H5Pset_fclose_degree(access.id(), H5F_CLOSE_SEMI));
+  return {H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation_properties(H5P_FILE_CREATE).id(),
+                    access.id()),
+          H5Fclose};
+}
+
+Group open_file(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), H5Fclose};
+}
+
+std::string library_version() {
+  return fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
+}
+
+}  // namespace ddsweep::hdf5

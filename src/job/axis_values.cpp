@@ -1,0 +1,129 @@
+#include "ddsweep/job/axis_values.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/text.hpp"
+
+namespace ddsweep {
+namespace {
+
+bool is_whole(double value) { return value == std::round(value); }
+
+double parse_value(const AxisInfo& axis, std::string_view text) {
+  const auto value = to_number(text);
+  if (!value || !std::isfinite(*value)) {
+    refuse("'{}' is not a number; write values like 5, 1e-8, 1..9, 0..100 by 20 or 1..1e4 log 5",
+           text);
+  }
+  if (axis.integer && !is_whole(*value)) refuse("{} must be a whole number", text);
+  if (*value < axis.least) refuse("{} is too small: the least is {}", text, axis.least);
+  if (*value > axis.most) refuse("{} is too large: the most is {}", text, axis.most);
+  return *value + 0.0;  // -0 becomes 0
+}
+
+// Hides the rounding of the arithmetic, so that 0.1 + 2 * 0.1 is the 0.3 that another job types.
+double tidy(const AxisInfo& axis, double value) {
+  return axis.integer ? std::round(value) : *to_number(fmt::format("{:.12g}", value));
+}
+
+Index count_steps(double from, double to, double step) {
+  if (!(step > 0) || !std::isfinite(step)) refuse("the step must be a number above 0");
+  const double steps = (to - from) / step;
+  if (steps >= kCellLimit) refuse("the limit for a whole grid is {}", counted(kCellLimit, "cell"));
+  if (std::abs(steps - std::round(steps)) > 1e-8 || (to > from && steps < 0.5)) {
+    refuse("steps of {} from {} miss {}; change the step or the end", step, from, to);
+  }
+  return std::lround(steps);
+}
+
+void add_range(const AxisInfo& axis, std::string_view text, std::vector<double>& values) {
+  const std::size_t dots = text.find("..");
+  const std::string_view rest = text.substr(dots + 2);
+  if (rest.starts_with('.')) refuse("a range has two dots, as in 1..9 or 0..0.5 by 0.1");
+  const std::size_t log = rest.find("log");
+  const std::size_t by = rest.find("by");
+  const double from = parse_value(axis, trim(text.substr(0, dots)));
+  const double to = parse_value(axis, trim(rest.substr(0, std::min(log, by))));
+  if (to < from) refuse("a range runs upwards; swap its ends");
+  const auto number_at = [&](std::size_t at) { return to_number(trim(rest.substr(at))).value_or(0); };
+
+  if (log == std::string_view::npos) {
+    const double step = by == std::string_view::npos ? 1 : number_at(by + 2);
+    const Index steps = count_steps(from, to, step);
+    for (Index i = 0; i <= steps; ++i) values.push_back(tidy(axis, from + real(i) * step));
+    return;
+  }
+  const double count = number_at(log + 3);
+  if (from <= 0) refuse("a log range must start above 0; list 0 beside it");
+  if (!is_whole(count) || count < 2) refuse("log needs a whole count of 2 or more values");
+  const Index steps = count_steps(1, count, 1);
+  const double decades = std::log10(to) - std::log10(from);
+  for (Index i = 0; i <= steps; ++i) {
+    values.push_back(tidy(axis, std::pow(10, std::log10(from) + decades * real(i) / real(steps))));
+  }
+}
+
+// "1,000" and "0,01" would otherwise be read as lists, and so would "0,1, 0,5".
+void refuse_commas_in_numbers(std::string_view text) {
+  const auto digit = [&](std::size_t at) {
+    return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
+  };
+  const bool spaced = text.find(", ") != std::string_view::npos;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    if (text[at] != ',' || !digit(at - 1) || !digit(at + 1)) continue;
+    if (spaced || (text[at + 1] == '0' && digit(at + 2))) {
+      refuse("'{}' may have a comma inside a number; write 1000 and 0.5, and a space after each "
+             "comma of a list", text);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<double> parse_axis(Axis axis, std::string_view text) {
+  refuse_commas_in_numbers(text);
+  std::vector<double> values;
+  const std::string lowered = lower(text);
+  for (const std::string_view item : split(lowered, ',')) {
+    if (item.empty()) continue;
+    if (axis == Axis::kSwitchPoint && (item == "never" || item == "inf")) {
+      values.push_back(kNever);
+    } else if (axis == Axis::kSwitchPoint && item == "threshold") {
+      values.push_back(kAtThreshold);
+    } else if (item.find("..") == std::string_view::npos) {
+      values.push_back(parse_value(info(axis), item));
+    } else {
+      located(fmt::format("in '{}'", item), [&] { add_range(info(axis), item, values); });
+    }
+    if (std::ssize(values) > kCellLimit) {
+      refuse("the limit for a whole grid is {}", counted(kCellLimit, "cell"));
+    }
+  }
+  if (values.empty()) refuse("no value is given");
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+std::string axis_text(std::span<const double> values) {
+  std::vector<std::string> items;
+  for (std::size_t first = 0; first < values.size();) {
+    const double from = values[first];
+    const double step = first + 1 < values.size() ? values[first + 1] - from : 0;
+    std::size_t last = first;
+    while (last + 1 < values.size() && values[last + 1] - values[last] == step) ++last;
+    if (last - first < 3 || from < 0 || values[last] >= 1e12 || !is_whole(from) || !is_whole(step)) {
+      items.push_back(value_text(values[first++]));
+      continue;
+    }
+    items.push_back(fmt::format("{}..{}", from, values[last]));
+    if (step != 1) items.back() += fmt::format(" by {}", step);
+    first = last + 1;
+  }
+  return join(items);
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,133 @@
+#include "ddsweep/job/command_line.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+
+#include "ddsweep/core/text.hpp"
+#include "ddsweep/core/version.hpp"
+#include "job/help.hpp"
+
+namespace ddsweep {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description describe(const Command& command) {
+  po::options_description known;
+  for (const Flag& flag : command.flags) {
+    if (flag.value.empty()) {
+      known.add_options()(flag.name.c_str(), "");
+    } else {
+      known.add_options()(flag.name.c_str(), po::value<std::string>());
+    }
+  }
+  if (command.takes_job) {
+    for (const OptionHelp& option : option_help()) {
+      known.add_options()(option.key.c_str(), po::value<std::string>());
+    }
+  }
+  return known;
+}
+
+[[noreturn]] void refuse_flag(const std::string& flag, const po::options_description& known) {
+  std::vector<std::string> names{"help"};
+  for (const auto& option : known.options()) names.push_back(option->long_name());
+  const auto same_last_name = std::ranges::find_if(
+      names, [&](const std::string& name) { return name.ends_with('.' + flag); });
+  refuse("unknown option {}{}; did you mean --{}?", flag.starts_with('-') ? "" : "--", flag,
+         same_last_name != names.end() ? *same_last_name : nearest(flag, names));
+}
+
+Arguments parse_arguments(const Command& command, std::span<const std::string> words) {
+  Arguments arguments;
+  const auto end = command.passes_on ? std::ranges::find(words, "--") : words.end();
+  if (end != words.end()) arguments.passed_on.assign(end + 1, words.end());
+  const po::options_description known = describe(command);
+  try {
+    const auto parsed =
+        po::command_line_parser(std::vector(words.begin(), end))
+            .options(known)
+            .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
+            .allow_unregistered()
+            .run();
+    for (const po::option& option : parsed.options) {
+      const std::string value = option.value.empty() ? "" : option.value.front();
+      if (option.position_key >= 0) {
+        arguments.operands.push_back(value);
+      } else if (option.unregistered) {
+        refuse_flag(option.string_key, known);
+      } else if (option.string_key.find('.') != std::string::npos) {
+        arguments.overrides.push_back(
+            {option.string_key, std::string(trim(value)), "command line", {}});
+      } else {
+        arguments.flags.emplace(option.string_key, value);
+      }
+    }
+  } catch (const po::error& error) {
+    refuse("{}", error.what());
+  }
+  if (arguments.operands.empty()) refuse("{} needs {}", command.name, command.operand);
+  if (arguments.operands.size() > 1 && !command.operand.ends_with("...")) {
+    refuse("{} takes one {}, so '{}' is not expected; quote a value that has spaces", command.name,
+           command.operand, arguments.operands[1]);
+  }
+  return arguments;
+}
+
+Exit dispatch(const Program& program, std::span<const std::string> words) {
+  if (words.empty()) {
+    say("{}", help_text(program, nullptr));
+    return Exit::kBadInput;
+  }
+  if (words[0] == "--version") {
+    fmt::print("{} {}\n{}", program.name, version(), program.versions);
+    return Exit::kDone;
+  }
+  const auto found = std::ranges::find(program.commands, words[0], &Command::name);
+  const Command* command = found == program.commands.end() ? nullptr : &*found;
+  const auto asks_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+  if (words[0] == "help" || std::ranges::any_of(words, asks_help)) {
+    fmt::print("{}", help_text(program, command));
+    return Exit::kDone;
+  }
+  if (command == nullptr) {
+    std::vector<std::string> names;
+    for (const Command& known : program.commands) names.push_back(known.name);
+    refuse("unknown command '{}'; the commands are {}", words[0], join(names));
+  }
+  return command->run(parse_arguments(*command, words.subspan(1)));
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::text(const std::string& flag) const {
+  const std::vector<std::string> values = texts(flag);
+  if (values.size() > 1) refuse("--{} is given more than once", flag);
+  return values.empty() ? std::nullopt : std::optional(values.front());
+}
+
+std::vector<std::string> Arguments::texts(const std::string& flag) const {
+  std::vector<std::string> values;
+  for (auto [at, end] = flags.equal_range(flag); at != end; ++at) values.push_back(at->second);
+  return values;
+}
+
+std::optional<Index> Arguments::count(const std::string& flag, Index most) const {
+  const auto typed = text(flag);
+  if (!typed) return std::nullopt;
+  const double value = to_number(*typed).value_or(0);
+  if (value != std::round(value) || value < 1 || value > real(most)) {
+    refuse("--{} must be a whole number from 1 to {}, not '{}'", flag, most, *typed);
+  }
+  return static_cast<Index>(value);
+}
+
+Exit run_program(const Program& program, std::span<const std::string> words) {
+  return report_errors(program.name, [&] { return dispatch(program, words); });
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,116 @@
+#include "network/pack.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "network/flush_denormals.hpp"
+
+namespace ddsweep::network {
+namespace {
+
+void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const float* outputs, Errors& errors) {
+  for (const Index row : rows) {
+    const std::span output(outputs, feed.truth.outputs);
+    for (Index k = 0; k < feed.truth.outputs; ++k) {
+      const double miss = double{output[k]} - feed.targets[row * feed.stride + k];
+      errors.mse += miss * miss;
+    }
+    if (feed.truth.are_classes()) {
+      errors.error += std::ranges::max_element(output) - output.begin() == feed.truth.labels[row] ? 0 : 1;
+    }
+    outputs += feed.stride;
+  }
+}
+
+}  // namespace
+
+Feed::Feed(const Examples& examples, bool sparse)
+    : inputs(examples.inputs, sparse),
+      truth(examples.targets),
+      stride(round_up(truth.outputs, simd_lanes<float>())),
+      targets(examples.size() * stride) {
+  for (Index row = 0; row < examples.size(); ++row) {
+    for (Index k = 0; k < truth.outputs; ++k) targets[row * stride + k] = static_cast<float>(truth.at(row, k));
+  }
+}
+
+Pack::Pack(std::span<const State* const> networks, bool sparse)
+    : hidden_layer_(sparse ? make_sparse_layer(networks) : make_dense_layer(networks)) {
+  const Index lanes = simd_lanes<float>();
+  for (const State* network : networks) stride_ += output_layers_.emplace_back(*network).width();
+  // Room for the last network's spill, in an odd number of vectors: an even number would put the
+  // same unit of many examples in the same cache set.
+  stride_ = (ceil_div(stride_, lanes) + 1) / 2 * 2 * lanes + lanes;
+  hidden_.resize(hidden_layer_->chunk_rows() * stride_);
+  gradients_.resize(hidden_.size());
+  outputs_.resize(hidden_layer_->chunk_rows() * round_up(networks.front()->weights.shape.outputs, lanes));
+}
+
+void Pack::train_epoch(const Feed& feed, std::span<const std::int32_t> order, const NetworkSettings& settings,
+                       std::span<const float> steps) {
+  const FlushDenormals flush;
+  hidden_layer_->set_steps(steps);
+  while (!order.empty()) {
+    const Index batch = std::min(settings.batch, std::ssize(order));
+    const auto scale = static_cast<float>(2 / real(batch * feed.truth.outputs));
+    for (Index done = 0, count = 0; done < batch; done += count) {
+      count = std::min(hidden_layer_->chunk_rows(), batch - done);
+      const Update update{done == 0, done + count == batch, static_cast<float>(settings.momentum),
+                          static_cast<float>(settings.weight_decay)};
+      train_chunk(feed, order.subspan(done, count), scale, update, steps);
+    }
+    order = order.subspan(batch);
+  }
+}
+
+void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale, const Update& update,
+                       std::span<const float> steps) {
+  hidden_layer_->forward(feed.inputs, rows, {hidden_.data(), stride_});
+  Index unit = 0;
+  for (std::size_t i = 0; i < output_layers_.size(); ++i) {
+    OutputLayer& layer = output_layers_[i];
+    layer.forward({&hidden_[unit], stride_}, std::ssize(rows), {outputs_.data(), feed.stride});
+    subtract_targets({feed.targets.data(), feed.stride}, rows, scale, outputs_.data());
+    layer.backward({&hidden_[unit], stride_}, std::ssize(rows), {outputs_.data(), feed.stride},
+                   {&gradients_[unit], stride_}, update, steps[i]);
+    unit += layer.width();
+  }
+  hidden_layer_->backward(feed.inputs, rows, {hidden_.data(), stride_}, {gradients_.data(), stride_}, update);
+}
+
+std::vector<Errors> Pack::evaluate(const Feed& feed) {
+  const FlushDenormals flush;
+  std::vector<Errors> all(output_layers_.size());
+  std::vector<float> activity(stride_);
+  std::vector<std::int32_t> rows;
+  for (Index first = 0; first < feed.size(); first += std::ssize(rows)) {
+    rows.resize(std::min(hidden_layer_->chunk_rows(), feed.size() - first));
+    std::iota(rows.begin(), rows.end(), first);
+    hidden_layer_->forward(feed.inputs, rows, {hidden_.data(), stride_});
+    for (Index row = 0; row < std::ssize(rows); ++row) {
+      std::transform(activity.begin(), activity.end(), &hidden_[row * stride_], activity.begin(), std::plus());
+    }
+    Index unit = 0;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      output_layers_[i].forward({&hidden_[unit], stride_}, std::ssize(rows), {outputs_.data(), feed.stride});
+      add_errors(feed, rows, outputs_.data(), all[i]);
+      unit += output_layers_[i].width();
+    }
+  }
+  auto unit = activity.begin();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].mse /= real(feed.size());
+    all[i].error = feed.truth.are_classes() ? all[i].error / real(feed.size()) : std::numeric_limits<double>::quiet_NaN();
+    all[i].dead_units = std::count(unit, unit + output_layers_[i].width(), 0.0F);
+    unit += output_layers_[i].width();
+  }
+  return all;
+}
+
+void Pack::unpack(std::size_t network, State& state) const {
+  hidden_layer_->unpack(network, state);
+  output_layers_[network].unpack(state);
+}
+
+}  // namespace ddsweep::network

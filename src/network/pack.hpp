@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ddsweep/job/job.hpp"
+#include "network/output_layer.hpp"
+
+namespace ddsweep::network {
+
+/// Examples in the forms that training reads. They must outlive it.
+struct Feed {
+  Feed(const Examples& examples, bool sparse);
+
+  [[nodiscard]] Index size() const { return inputs.rows(); }
+
+  Inputs inputs;
+  const Targets& truth;
+  Index stride;                  ///< the outputs, padded to whole vectors
+  AlignedVector<float> targets;  ///< size x stride
+};
+
+struct Errors {
+  double mse = 0;
+  double error = 0;  ///< the share misclassified; NaN for regression
+  Index dead_units = 0;
+};
+
+/// Independent networks that take the same batches, and so share the work of reading them.
+class Pack {
+ public:
+  Pack(std::span<const State* const> networks, bool sparse);
+
+  /// One pass over `order`, with a learning rate for each network.
+  void train_epoch(const Feed& feed, std::span<const std::int32_t> order, const NetworkSettings& settings,
+                   std::span<const float> steps);
+
+  std::vector<Errors> evaluate(const Feed& feed);
+
+  [[nodiscard]] bool is_finite(std::size_t network) const { return output_layers_[network].is_finite(); }
+
+  /// `state` must already have the network's size.
+  void unpack(std::size_t network, State& state) const;
+
+ private:
+  void train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale, const Update& update,
+                   std::span<const float> steps);
+
+  std::unique_ptr<HiddenLayer> hidden_layer_;
+  std::vector<OutputLayer> output_layers_;
+  Index stride_ = 0;
+  AlignedVector<float> hidden_;     // chunk x stride
+  AlignedVector<float> gradients_;  // at hidden_
+  AlignedVector<float> outputs_;    // of one network
+};
+
+}  // namespace ddsweep::network

@@ -1,0 +1,101 @@
+#include "network/training.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <cmath>
+
+#include "ddsweep/core/random.hpp"
+#include "ddsweep/data/sample.hpp"
+
+namespace ddsweep::network {
+namespace {
+
+using Stage = Learner::Stage;
+
+// Validation examples follow the training subset in the seed's order, with the same label noise.
+Examples noisy_examples(const Dataset& data, const Cell& cell, Index first, Index count) {
+  Examples examples = draw_examples(data, cell.seed(), count == 0 ? 0 : first + count);
+  examples.targets = with_label_noise(std::move(examples.targets), cell.seed(), cell.label_noise());
+  return first == 0 || count == 0 ? examples : examples.slice(first, count);
+}
+
+}  // namespace
+
+Course::Course(const NetworkSettings& settings, const Dataset& data, bool sparse, const Cell& cell)
+    : settings_(settings),
+      seed_(cell.seed()),
+      threshold_(threshold_width(ModelKind::kNetwork, cell.samples(), data.shape())),
+      train_(noisy_examples(data, cell, 0, cell.samples())),
+      validation_(noisy_examples(data, cell, cell.samples(), settings.patience > 0 ? settings.validation_samples : 0)),
+      train_feed_(train_, sparse),
+      validation_feed_(validation_, sparse) {}
+
+std::vector<std::int32_t> Course::batch_order(Index epoch) const {
+  return Random(seed_, Purpose::kBatchOrder, epoch).shuffled(train_.size(), train_.size());
+}
+
+bool Course::follows_belkin(const Learner& learner) const {
+  return settings_.schedule == Schedule::kBelkin && learner.width() < threshold_;
+}
+
+float Course::step_of(const Learner& learner) const {
+  const Index cuts = follows_belkin(learner) ? learner.epochs / 500 : 0;
+  return static_cast<float>(settings_.step * std::pow(0.9, real(cuts)));
+}
+
+void Course::judge_epoch(Pack& pack, std::span<Learner* const> learners) const {
+  const bool may_fit = std::ranges::any_of(learners, [&](const Learner* one) { return follows_belkin(*one); });
+  const auto on_train = may_fit ? pack.evaluate(train_feed_) : std::vector<Errors>();
+  const auto on_validation = settings_.patience > 0 ? pack.evaluate(validation_feed_) : std::vector<Errors>();
+  for (std::size_t i = 0; i < learners.size(); ++i) {
+    Learner& learner = *learners[i];
+    ++learner.epochs;
+    if (settings_.patience == 0) {
+      learner.best_epoch = learner.epochs;
+    } else if (on_validation[i].mse < learner.best_loss) {
+      pack.unpack(i, learner.state);
+      learner.best = learner.state.weights;
+      learner.best_loss = on_validation[i].mse;
+      learner.best_epoch = learner.epochs;
+    }
+    const bool out_of_patience = settings_.patience > 0 && learner.epochs - learner.best_epoch >= settings_.patience;
+    const bool fits = follows_belkin(learner) && on_train[i].error == 0;
+    if (out_of_patience || fits || learner.epochs == settings_.epochs) learner.stage = Stage::kFinished;
+    if (!pack.is_finite(i)) learner.stage = Stage::kDiverged;
+  }
+}
+
+void Course::train(std::span<Learner* const> learners, const std::function<bool()>& pause) const {
+  const Index epoch = std::ranges::min(learners, {}, &Learner::epochs)->epochs;
+  Index until = settings_.epochs;
+  std::vector<Learner*> behind;
+  std::vector<const State*> states;
+  for (Learner* learner : learners) {
+    if (learner->epochs > epoch) {
+      until = std::min(until, learner->epochs);
+      continue;
+    }
+    if (settings_.epochs == 0) learner->stage = Stage::kFinished;
+    behind.push_back(learner);
+    states.push_back(&learner->state);
+  }
+
+  Pack pack(states, train_feed_.inputs.prefers_sparse());
+  std::vector<float> steps(behind.size());
+  for (Index next = epoch; next < until; ++next) {
+    std::ranges::transform(behind, steps.begin(), [&](const Learner* one) { return step_of(*one); });
+    pack.train_epoch(train_feed_, batch_order(next), settings_, steps);
+    judge_epoch(pack, behind);
+    const auto is_training = [](const Learner* one) { return one->stage == Stage::kTraining; };
+    if (pause() || !std::ranges::all_of(behind, is_training)) break;
+  }
+  for (std::size_t i = 0; i < behind.size(); ++i) {
+    Learner& learner = *behind[i];
+    pack.unpack(i, learner.state);
+    if (learner.stage == Stage::kFinished && learner.best.width > 0) {
+      learner.state.weights = std::exchange(learner.best, {});
+    }
+  }
+}
+
+}  // namespace ddsweep::network

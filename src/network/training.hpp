@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <optional>
+
+#include "network/pack.hpp"
+
+namespace ddsweep::network {
+
+/// A network in training: all that a checkpoint needs to go on, bit for bit.
+struct Learner {
+  enum class Stage : std::uint8_t { kTraining, kFinished, kDiverged };
+
+  Learner() = default;
+  explicit Learner(Weights initial) : state{initial, Weights(initial.shape, initial.width)} {}
+
+  [[nodiscard]] Index width() const { return state.weights.width; }
+
+  void serialize(auto& archive) { archive(state, stage, epochs, earlier_epochs, best, best_loss, best_epoch); }
+
+  State state;  ///< once finished, its weights are those to report
+  Stage stage = Stage::kTraining;
+  Index epochs = 0;
+  Index earlier_epochs = 0;  ///< of the networks that it grew from
+  Weights best;              ///< with early stopping, by validation loss
+  double best_loss = std::numeric_limits<double>::infinity();
+  Index best_epoch = 0;
+};
+
+/// What networks with the same samples, label noise and seed have in common.
+class Course {
+ public:
+  Course(const NetworkSettings& settings, const Dataset& data, bool sparse, const Cell& cell);
+  Course(const Course&) = delete;
+  Course& operator=(const Course&) = delete;
+
+  [[nodiscard]] const Feed& train_feed() const { return train_feed_; }
+  [[nodiscard]] std::vector<std::int32_t> batch_order(Index epoch) const;
+
+  /// Trains those of the learners that are furthest behind, until one of them ends, they catch up
+  /// with another, or `pause`, which is asked after each epoch, is true.
+  void train(std::span<Learner* const> learners, const std::function<bool()>& pause) const;
+
+ private:
+  [[nodiscard]] bool follows_belkin(const Learner& learner) const;
+  [[nodiscard]] float step_of(const Learner& learner) const;
+  /// Counts an epoch, and ends the training of those that should.
+  void judge_epoch(Pack& pack, std::span<Learner* const> learners) const;
+
+  const NetworkSettings& settings_;
+  Index seed_;
+  Index threshold_;
+  Examples train_;
+  Examples validation_;
+  Feed train_feed_;
+  Feed validation_feed_;
+};
+
+}  // namespace ddsweep::network

@@ -1,0 +1,212 @@
+// With K = F F':  (K + penalty) c = [z | -F p],  weights = [0 | p] + F'c,  and the training residual
+// is exactly -penalty c. K grows with the width by rank updates; dual_plan.hpp decides which widths
+// and penalties share a factorisation.
+#include <algorithm>
+#include <utility>
+#include <map>
+
+#include "ridge/band.hpp"
+#include "ridge/dual_plan.hpp"
+#include "ridge/lanczos.hpp"
+#include "ridge/solvers.hpp"
+#include "ridge/trust.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+class DualSolver {
+ public:
+  DualSolver(const Problem& problem, Sink& sink)
+      : problem_(problem),
+        sink_(sink),
+        kernel_(zero_gram(problem.samples())),
+        probes_(draw_probes(problem.samples())),
+        anchor_image_(Matrix::Zero(problem.samples(), problem.pulls())),
+        spectrum_{problem.samples()} {}
+
+  std::vector<Request> solve(std::span<const Request> requests) {
+    while (!requests.empty() && !sink_.stopping()) {
+      grow_kernel(requests.front().width);
+      const BandPlan plan = plan_band(requests, spectrum_, problem_.sides());
+      solve_band(requests.first(plan.widths), plan.groups);
+      requests = requests.subspan(plan.widths);
+
+      // What a shared factorisation could not vouch for gets one of its own.
+      for (const Request& request : std::exchange(to_retry_, {})) {
+        grow_kernel(request.width);
+        std::vector<PenaltyGroup> alone;
+        for (const double penalty : request.penalties) alone.push_back({penalty, penalty, penalty});
+        solve_band({&request, 1}, alone);
+      }
+      sides_.clear();
+    }
+    return hopeless_;
+  }
+
+ private:
+  /// Coefficients that are accurate, and wait to become weights in one product with others.
+  struct Pending {
+    Index width;
+    double penalty;
+    Matrix coefficients;
+  };
+
+  void grow_kernel(Index width) {
+    add_outer_products(kernel_, problem_.features.middleCols(kernel_width_, width - kernel_width_));
+    kernel_width_ = width;
+    spectrum_.feature_square = rms_diagonal(kernel_, problem_.samples()) / real(width);
+  }
+
+  // The right-hand sides, with the probes. A new width must be the largest so far.
+  const Matrix& sides_at(Index width) {
+    const auto [place, is_new] = sides_.try_emplace(width, problem_.samples(), problem_.sides() + kProbes);
+    if (is_new) {
+      const Index added = width - image_width_;
+      anchor_image_.noalias() += problem_.features.middleCols(image_width_, added) *
+                                 problem_.anchor_stream.middleRows(image_width_, added);
+      image_width_ = width;
+      place->second << problem_.targets,
+          -anchor_image_ * problem_.anchor_scale(width).asDiagonal(), probes_;
+    }
+    return place->second;
+  }
+
+  void solve_band(std::span<const Request> requests, std::span<const PenaltyGroup> groups) {
+    for (const Request& request : requests) sides_at(request.width);
+    const auto added = problem_.features.middleCols(kernel_width_, requests.back().width - kernel_width_);
+    for (const PenaltyGroup& group : groups) {
+      if (sink_.stopping()) break;
+      const bool factored = band_.factor(kernel_, group.shift, added);
+      // Woodbury's identity is only as accurate as the base that it starts from.
+      double base_error = factored ? 0 : std::numeric_limits<double>::infinity();
+      if (factored && added.cols() > 0) {
+        Matrix solved = probes_;
+        band_.solve(0, solved);
+        base_error = error_of(solved);
+      }
+      for (const Request& request : requests) {
+        const std::span penalties(std::ranges::lower_bound(request.penalties, group.least),
+                                  std::ranges::upper_bound(request.penalties, group.most));
+        if (!penalties.empty()) solve_group(request.width, penalties, group, base_error);
+      }
+    }
+    emit_pending();
+  }
+
+  void solve_group(Index width, std::span<const double> penalties, const PenaltyGroup& group,
+                   double base_error) {
+    const auto inverse = [&](View x) { band_.solve(width - kernel_width_, x); };
+    std::vector<std::optional<Matrix>> solutions(penalties.size());
+    if (base_error <= kRefinable) {
+      Matrix solved = sides_at(width);
+      inverse(solved);
+      std::vector<double> offsets;
+      for (const double penalty : penalties) offsets.push_back(penalty - group.shift);
+      const double most_steps = std::min(3 * expected_solves(group, spectrum_, width) + 20, 300.0);
+      solutions = solve_shifted(inverse, solved, offsets, static_cast<Index>(most_steps));
+    }
+    for (std::size_t i = 0; i < penalties.size(); ++i) {
+      const double penalty = penalties[i];
+      if (const auto& solution = solutions[i]) {
+        if (i == 0) observe_spectrum(width, penalty, solution->rightCols(kProbes));
+        const double error = std::max(base_error, error_of(solution->rightCols(kProbes)));
+        Pending found{width, penalty, solution->leftCols(problem_.sides())};
+        if (error <= kAccurate) {
+          pending_.push_back(std::move(found));
+          continue;
+        }
+        if (penalty == group.shift && refine_and_emit(found, error)) continue;
+      }
+      const bool had_own_factor = penalty == group.shift && width == kernel_width_;
+      add_request(had_own_factor ? hopeless_ : to_retry_, width, penalty);
+    }
+  }
+
+  [[nodiscard]] double error_of(ConstView solved_probes) const {
+    return expected_error(spectrum_.feature_square * real(kernel_width_), solved_probes);
+  }
+
+  // The Rayleigh quotient of a solved probe lies a few times above the least eigenvalue. A penalty
+  // far above that eigenvalue hides it.
+  void observe_spectrum(Index width, double penalty, ConstView solved_probes) {
+    constexpr double kQuotientOverLeast = 3;
+    if (penalty > spectrum_.least_eigenvalue(width) && penalty > least_observed_penalty_) return;
+    least_observed_penalty_ = std::min(least_observed_penalty_, penalty);
+    const double quotient = solved_probes.cwiseProduct(probes_).sum() / solved_probes.squaredNorm();
+    spectrum_.observe_least_eigenvalue(width, (quotient - penalty) / kQuotientOverLeast);
+  }
+
+  bool refine_and_emit(Pending& found, double error) {
+    const auto features = problem_.features.leftCols(found.width);
+    Matrix weights = problem_.anchor_sides(found.width) + features.transpose() * found.coefficients;
+    const auto correction = [&]() -> Matrix {
+      Matrix change = problem_.target_sides() - features * weights - found.penalty * found.coefficients;
+      band_.solve(found.width - kernel_width_, change);
+      found.coefficients += change;
+      return features.transpose() * change;
+    };
+    if (!refine(error, weights, problem_.outputs, correction)) return false;
+    emit(found, weights);
+    return true;
+  }
+
+  void emit_pending() {
+    constexpr Index kColumnsAtOnce = 256;  // enough for a product to run near its peak
+    const Index sides = problem_.sides();
+    std::ranges::stable_sort(pending_, {}, &Pending::width);
+    for (std::span<const Pending> rest = pending_; !rest.empty();) {
+      const auto some = rest.first(std::min(std::ssize(rest), ceil_div(kColumnsAtOnce, sides)));
+      rest = rest.subspan(some.size());
+      Matrix coefficients(problem_.samples(), sides * std::ssize(some));
+      for (Index i = 0; i < std::ssize(some); ++i) {
+        coefficients.middleCols(i * sides, sides) = some[i].coefficients;
+      }
+      Matrix all = problem_.features.leftCols(some.back().width).transpose() * coefficients;
+      Matrix anchor;
+      for (Index i = 0; i < std::ssize(some); ++i) {
+        if (anchor.rows() != some[i].width) anchor = problem_.anchor_sides(some[i].width);
+        View weights = all.block(0, i * sides, some[i].width, sides);
+        weights += anchor;
+        emit(some[i], weights);
+      }
+    }
+    pending_.clear();
+  }
+
+  // Duplicate rows with different targets give huge coefficients that must cancel in F'c. What
+  // rounding leaves of them lies where no residual can see it, so it is checked here.
+  void emit(const Pending& found, ConstView weights) {
+    const double rounding = std::numeric_limits<double>::epsilon() *
+                            std::sqrt(spectrum_.feature_square * real(found.width));
+    if (rounding * relative_size(found.coefficients, weights, problem_.outputs) > kAccurate) {
+      add_request(hopeless_, found.width, found.penalty);
+      return;
+    }
+    sink_.add({found.width, found.penalty, weights,
+               problem_.target_sides() - found.penalty * found.coefficients});
+  }
+
+  const Problem& problem_;
+  Sink& sink_;
+  Columns kernel_;
+  Index kernel_width_ = 0;
+  Matrix probes_;
+  Matrix anchor_image_;  // features times the anchor stream, up to image_width_
+  Index image_width_ = 0;
+  std::map<Index, Matrix> sides_;
+  Spectrum spectrum_;
+  double least_observed_penalty_ = std::numeric_limits<double>::infinity();
+  Band band_;
+  std::vector<Pending> pending_;
+  std::vector<Request> to_retry_;
+  std::vector<Request> hopeless_;
+};
+
+}  // namespace
+
+std::vector<Request> solve_dual(const Problem& problem, std::span<const Request> requests,
+                                Sink& sink) {
+  return DualSolver(problem, sink).solve(requests);
+}
+
+}  // namespace ddsweep::ridge

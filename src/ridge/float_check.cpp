@@ -1,0 +1,45 @@
+// An error e in the outputs moves the loss by 2 mean(r e) + mean(e^2), with r the residual. The
+// part of e that is independent between examples averages out over the test set. The part from
+// rounding the weights is a combination of features, to which a fitted residual is orthogonal but
+// for the luck of the training sample.
+#include "ridge/float_check.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+constexpr double kAllowed = 1e-7;
+
+// Errors average out only over many distinct examples, and less than this is cheap in float64.
+constexpr Index kLeastExamples = 1000;
+constexpr Index kLeastInputs = 32;
+
+}  // namespace
+
+FloatCheck::FloatCheck(const Setup& setup, const TestSet& test) : setup_(setup), test_(test) {
+  if (test.inputs.rows() < kLeastExamples || test.inputs.table().columns < kLeastInputs) return;
+  features_.resize(test.head.size(), setup.problem.features.cols());
+  float_features_.resize(features_.rows(), features_.cols());
+  setup.map->fill(test.head_inputs, {}, features_);
+  setup.map->fill_float(test.head_inputs, {}, float_features_);
+}
+
+bool FloatCheck::allows(ConstView weights, const ColumnsOf<float>& rounded, std::span<const Cell> cells) const {
+  if (features_.size() == 0) return false;
+  const Matrix exact = features_.leftCols(weights.rows()) * weights;
+  const Matrix errors = (float_features_.leftCols(weights.rows()) * rounded).cast<double>() - exact;
+  const Index outputs = setup_.problem.outputs;
+  const double correlation =
+      (1 / std::sqrt(real(test_.inputs.rows())) + 1 / std::sqrt(real(setup_.problem.samples()))) /
+      std::sqrt(real(outputs));
+  return std::ranges::all_of(cells, [&](const Cell& cell) {
+    const auto of_cell = [&](const Matrix& sides) {
+      return sides.middleCols(setup_.fit_column(cell), outputs) +
+             cell.radius() * sides.middleCols(setup_.pull_column(), outputs);
+    };
+    const double ratio = of_cell(errors).norm() /
+                         (of_cell(exact) - test_.answers.targets().topRows(exact.rows())).norm();
+    return ratio * (2 * correlation + ratio) <= kAllowed;
+  });
+}
+
+}  // namespace ddsweep::ridge

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ddsweep/core/matrix.hpp"
+
+namespace ddsweep::ridge {
+
+/// The residual, relative to the solution, at which an iteration stops.
+inline constexpr double kLanczosTolerance = 3e-8;
+
+/// Solves (M + offset) x = b for each offset, given `solved` = inverse(M) b and a way to apply that
+/// inverse in place. M and each M + offset must be positive definite. An offset that has not
+/// converged after `most_steps` gets no solution.
+std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
+                                                 const Matrix& solved,
+                                                 std::span<const double> offsets, Index most_steps);
+
+}  // namespace ddsweep::ridge

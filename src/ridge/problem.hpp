@@ -1,0 +1,68 @@
+// For each output, minimise |F w - z|^2 + penalty |w - radius p|^2, with F the first `width`
+// columns of the features and p a unit vector. The solution is linear in z and in the radius:
+//
+//   w = fit + radius * pull,
+//
+// where `fit` solves the problem for p = 0 and `pull` solves it for z = 0. So every solver works on
+// one matrix of "sides": a block of columns for each set of targets, then a block for the pull.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ddsweep/core/matrix.hpp"
+
+namespace ddsweep::ridge {
+
+struct Problem {
+  Matrix features;       ///< samples x the largest width
+  Matrix targets;        ///< one block of `outputs` columns for each level of label noise
+  Matrix anchor_stream;  ///< the largest width x outputs, or no columns if every radius is zero
+  Index outputs = 0;
+
+  [[nodiscard]] Index samples() const { return features.rows(); }
+  [[nodiscard]] Index pulls() const { return anchor_stream.cols(); }
+  [[nodiscard]] Index sides() const { return targets.cols() + pulls(); }
+
+  /// One over the norm of each column of the anchor stream, cut at `width`.
+  [[nodiscard]] Eigen::RowVectorXd anchor_scale(Index width) const {
+    return anchor_stream.topRows(width).colwise().norm().cwiseInverse();
+  }
+  /// What the penalty pulls each side towards: [0 | p].
+  [[nodiscard]] Matrix anchor_sides(Index width) const {
+    Matrix all = Matrix::Zero(width, sides());
+    all.rightCols(pulls()) = anchor_stream.topRows(width) * anchor_scale(width).asDiagonal();
+    return all;
+  }
+  /// What each side is fitted to: [z | 0].
+  [[nodiscard]] Matrix target_sides() const {
+    Matrix all = Matrix::Zero(samples(), sides());
+    all.leftCols(targets.cols()) = targets;
+    return all;
+  }
+};
+
+/// The penalties, ascending, that are wanted at one width. Lists of requests ascend by width.
+struct Request {
+  Index width;
+  std::vector<double> penalties;
+};
+
+struct Solution {
+  Index width;
+  double penalty;
+  ConstView weights;                         ///< width x sides
+  std::optional<Matrix> train_outputs = {};  ///< samples x sides, if the solver has them for free
+};
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void add(const Solution& solution) = 0;
+  /// A good moment to pass on what has been added.
+  virtual void flush() {}
+  [[nodiscard]] virtual bool stopping() const { return false; }
+};
+
+}  // namespace ddsweep::ridge

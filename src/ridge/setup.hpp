@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "ddsweep/features/feature_map.hpp"
+#include "ridge/answers.hpp"
+#include "ridge/problem.hpp"
+
+namespace ddsweep::ridge {
+
+/// The test examples, which all tasks share.
+struct TestSet {
+  explicit TestSet(const Dataset& data)
+      : inputs(data.test.inputs, is_sparse(data.test.inputs)),
+        answers(data.test.targets, data.test.size()),
+        head(data.test.slice(0, std::min<Index>(data.test.size(), 32))),
+        head_inputs(head.inputs, inputs.prefers_sparse()) {}
+
+  Inputs inputs;
+  Answers answers;
+  Examples head;  ///< a few examples, on which to try float32
+  Inputs head_inputs;
+};
+
+/// The problem of some cells that have the same samples and seed.
+struct Setup {
+  Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test, std::span<const Cell> cells);
+
+  /// The first column, among the sides, of a cell's fit.
+  [[nodiscard]] Index fit_column(const Cell& cell) const { return level_of(cell) * problem.outputs; }
+  /// The same for its pull. With no pull block the radius is zero, and any block will do.
+  [[nodiscard]] Index pull_column() const { return problem.sides() - problem.outputs; }
+  [[nodiscard]] Index level_of(const Cell& cell) const;
+
+  std::vector<double> noise_levels;
+  std::vector<Answers> answers;  ///< for each level
+  std::unique_ptr<FeatureMap> map;
+  Problem problem;
+};
+
+std::vector<Request> requests_of(std::span<const Cell> cells);
+std::vector<double> noise_levels_of(std::span<const Cell> cells);
+bool any_radius(std::span<const Cell> cells);
+
+}  // namespace ddsweep::ridge

@@ -1,0 +1,81 @@
+#include "ridge/tally.hpp"
+
+#include <limits>
+#include <type_traits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ridge/tally.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ddsweep::ridge::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <typename Tag, typename T>
+hn::Vec<Tag> load_as_double(Tag tag, const T* values) {
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), values));
+  } else {
+    return hn::LoadU(tag, values);
+  }
+}
+
+// Takes whole vectors of examples from `first` on, and returns where it stopped.
+template <typename Tag, typename T>
+Index add_whole_vectors(Tag tag, const Outputs<T>& outputs, const Truth& truth, Index first, Tally& tally) {
+  const auto lanes = static_cast<Index>(hn::Lanes(tag));
+  const auto radius = hn::Set(tag, outputs.radius);
+  auto squares = hn::Zero(tag);
+  for (; first + lanes <= truth.examples; first += lanes) {
+    auto best = hn::Set(tag, -std::numeric_limits<double>::infinity());
+    auto predicted = hn::Zero(tag);
+    for (Index k = 0; k < truth.outputs; ++k) {
+      const Index at = k * outputs.stride + first;
+      const auto output = hn::MulAdd(radius, load_as_double(tag, outputs.pull + at),
+                                     load_as_double(tag, outputs.fit + at));
+      const auto error = hn::Sub(output, hn::LoadU(tag, truth.targets + k * truth.stride + first));
+      squares = hn::MulAdd(error, error, squares);
+      predicted = hn::IfThenElse(hn::Gt(output, best), hn::Set(tag, real(k)), predicted);
+      best = hn::Max(best, output);
+    }
+    const auto wrong = hn::Ne(predicted, hn::LoadU(tag, truth.labels + first));
+    tally.misclassified += static_cast<double>(hn::CountTrue(tag, wrong));
+  }
+  tally.squared_error += hn::GetLane(hn::SumOfLanes(tag, squares));
+  return first;
+}
+
+template <typename T>
+void add_all(const Outputs<T>& outputs, const Truth& truth, Tally& tally) {
+  const Index rest = add_whole_vectors(hn::ScalableTag<double>(), outputs, truth, 0, tally);
+  add_whole_vectors(hn::CappedTag<double, 1>(), outputs, truth, rest, tally);
+}
+
+void add_float_errors(const Outputs<float>& outputs, const Truth& truth, Tally& tally) {
+  add_all(outputs, truth, tally);
+}
+
+void add_double_errors(const Outputs<double>& outputs, const Truth& truth, Tally& tally) {
+  add_all(outputs, truth, tally);
+}
+
+}  // namespace ddsweep::ridge::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ddsweep::ridge {
+
+HWY_EXPORT(add_float_errors);
+HWY_EXPORT(add_double_errors);
+
+void add_errors(const Outputs<float>& outputs, const Truth& truth, Tally& tally) {
+  HWY_DYNAMIC_DISPATCH(add_float_errors)(outputs, truth, tally);
+}
+
+void add_errors(const Outputs<double>& outputs, const Truth& truth, Tally& tally) {
+  HWY_DYNAMIC_DISPATCH(add_double_errors)(outputs, truth, tally);
+}
+
+}  // namespace ddsweep::ridge
+#endif

@@ -1,0 +1,133 @@
+#include "ddsweep/store/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/text.hpp"
+#include "ddsweep/job/axis_values.hpp"
+#include "ddsweep/job/options.hpp"
+
+namespace ddsweep {
+namespace {
+
+std::string ladder_text(std::span<const Index> ladder) {
+  return axis_text(std::vector<double>(ladder.begin(), ladder.end()));
+}
+
+std::vector<Difference> conflicts(const Header& first, const Header& second) {
+  std::vector<Difference> found;
+  const auto compare_section = [&](std::string_view section) {
+    std::ranges::move(differences(first.job, second.job, section), std::back_inserter(found));
+  };
+  compare_section("model.");
+  compare_section("network.");
+  // Only the numbers identify data. Its settings are shown to explain why they differ.
+  if (first.data_checksum != second.data_checksum) {
+    found.push_back({"data checksum", first.data_checksum.substr(0, 16), second.data_checksum.substr(0, 16)});
+    compare_section("data.");
+  }
+  const auto [left, right] = std::ranges::mismatch(first.ladder, second.ladder);
+  if (left != first.ladder.end() && right != second.ladder.end()) {
+    found.push_back({"ladder of reused widths", ladder_text(first.ladder), ladder_text(second.ladder)});
+  }
+  return found;
+}
+
+// Gives `results` exactly the columns of `layout`, which has all of its own.
+void adopt_columns(Results& results, const std::vector<Column>& layout) {
+  if (std::ranges::equal(results.columns, layout, {}, &Column::name, &Column::name)) return;
+  std::vector<std::optional<std::size_t>> sources;
+  for (const Column& column : layout) sources.push_back(results.find_column(column.name));
+  for (Row& row : results.rows) {
+    std::vector<double> values;
+    for (const auto source : sources) values.push_back(source ? row.values[*source] : kNotMeasured);
+    row.values = std::move(values);
+  }
+  results.columns = layout;
+}
+
+// Of two rows for a cell, keeps the older numbers and adds what only the newer one measured.
+void combine(Row& older, Row&& newer) {
+  if (!older.ok()) {
+    older = std::move(newer);
+  } else if (newer.ok()) {
+    for (std::size_t i = 0; i < older.values.size(); ++i) {
+      if (std::isnan(older.values[i])) older.values[i] = newer.values[i];
+    }
+  }
+}
+
+std::vector<Row> united(std::vector<Row> older, std::vector<Row> newer) {
+  if (older.empty()) return newer;
+  std::vector<Row> rows;
+  rows.reserve(older.size() + newer.size());
+  auto next = newer.begin();
+  for (Row& row : older) {
+    for (; next != newer.end() && next->cell < row.cell; ++next) rows.push_back(std::move(*next));
+    if (next != newer.end() && next->cell == row.cell) combine(row, std::move(*next++));
+    rows.push_back(std::move(row));
+  }
+  std::move(next, newer.end(), std::back_inserter(rows));
+  return rows;
+}
+
+}  // namespace
+
+std::optional<std::size_t> Results::find_column(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name, &Column::name);
+  return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
+}
+
+void Results::absorb(Results other, std::string_view name, std::string_view other_name) {
+  if (columns.empty() || ((rows.empty() || other.rows.empty()) && !conflicts(header, other.header).empty())) {
+    if (rows.empty() && (!other.rows.empty() || other.header.started >= header.started)) *this = std::move(other);
+    return;
+  }
+  require_same_experiment(header, other.header, name, other_name);
+  for (const Column& column : other.columns) {
+    if (find_column(column.name)) continue;
+    std::vector<Column> wider = columns;
+    wider.push_back(column);
+    adopt_columns(*this, wider);
+  }
+  adopt_columns(other, columns);
+  if (other.header.started >= header.started) {
+    std::swap(header, other.header);
+  } else {
+    rows.swap(other.rows);
+  }
+  rows = united(std::move(rows), std::move(other.rows));
+  header.updated = std::max(header.updated, other.header.updated);
+  if (other.header.ladder.size() > header.ladder.size()) header.ladder = other.header.ladder;
+}
+
+std::vector<Cell> Results::missing(std::span<const Cell> cells, std::span<const Column> wanted) const {
+  std::vector<std::optional<std::size_t>> needed;
+  for (std::size_t i = kCommonColumns; i < wanted.size(); ++i) needed.push_back(find_column(wanted[i].name));
+  const auto is_complete = [&](const Row& row) {
+    return row.ok() && std::ranges::all_of(needed, [&](std::optional<std::size_t> column) {
+             return column && !std::isnan(row.values[*column]);
+           });
+  };
+  std::vector<Cell> absent;
+  auto row = rows.begin();
+  for (const Cell& cell : cells) {
+    while (row != rows.end() && row->cell < cell) ++row;
+    if (row == rows.end() || row->cell != cell || !is_complete(*row)) absent.push_back(cell);
+  }
+  return absent;
+}
+
+void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,
+                             std::string_view second_name) {
+  std::string lines;
+  for (const Difference& difference : conflicts(first, second)) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+    lines += fmt::format("\n  {}: {} in {}, but {} in {}", difference.key, shown(difference.first),
+                         first_name, shown(difference.second), second_name);
+  }
+  if (!lines.empty()) refuse("{} and {} are different experiments:{}", first_name, second_name, lines);
+}
+
+}  // namespace ddsweep
