@@ -1,6 +1,6 @@
 #include "features/projection.hpp"
 
-#include <numeric>
+#include <algorithm>
 
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/sparse/product.hpp"
@@ -14,8 +14,7 @@ void project_sparse(const SparseRows<T>& inputs, Index first_row, ConstViewOf<fl
   constexpr Index kRows = 256;
   const Index lanes = simd_lanes<T>();
   const Index widest = kTileVectors * lanes;
-  std::vector<std::int32_t> rows(out.rows());
-  std::iota(rows.begin(), rows.end(), first_row);
+
   AlignedVector<T> tile_memory(inputs.columns() * widest);
   AlignedVector<T> sum_memory(kRows * widest);
   for (Index column = 0; column < out.cols(); column += widest) {
@@ -27,7 +26,7 @@ void project_sparse(const SparseRows<T>& inputs, Index first_row, ConstViewOf<fl
     for (Index row = 0; row < out.rows(); row += kRows) {
       Eigen::Map<MatrixOf<T>> sums(sum_memory.data(), std::min(kRows, out.rows() - row), width);
       sums.setZero();
-      add_product(inputs, std::span(rows).subspan(row, sums.rows()), tile.data(), width, sums.data());
+      add_product(inputs, first_row + row, sums.rows(), tile.data(), width, sums.data());
       out.block(row, column, sums.rows(), used) = sums.leftCols(used).cwiseMax(floor);
     }
   }

@@ -29,11 +29,12 @@ class HiddenLayer {
   virtual void set_steps(std::span<const float> steps) = 0;
 
   /// Writes the activations of some examples.
-  virtual void forward(const Inputs& inputs, std::span<const std::int32_t> rows, Rows<float> hidden) = 0;
+  virtual void forward(const Inputs& inputs, std::span<const std::int32_t> rows,
+                       Rows<float> hidden) = 0;
 
   /// Learns from the examples of the last `forward`, given the gradients at its activations.
-  virtual void backward(const Inputs& inputs, std::span<const std::int32_t> rows, Rows<const float> hidden,
-                        Rows<const float> gradients, const Update& update) = 0;
+  virtual void backward(Index rows, Rows<const float> hidden, Rows<const float> gradients,
+                        const Update& update) = 0;
 
   /// Copies one network's hidden weights and velocity out.
   virtual void unpack(std::size_t network, State& state) const = 0;

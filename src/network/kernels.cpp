@@ -20,18 +20,21 @@ constexpr Index kLanes = hn::MaxLanes(kTag);
 using Vector = hn::Vec<decltype(kTag)>;
 
 HWY_INLINE Vector carried_over(const Update& update, Vector weights, Vector velocity) {
-  return hn::MulAdd(hn::Set(kTag, update.decay), weights, hn::Mul(hn::Set(kTag, update.momentum), velocity));
+  return hn::MulAdd(hn::Set(kTag, update.decay), weights,
+                    hn::Mul(hn::Set(kTag, update.momentum), velocity));
 }
 
 template <Index Height>
-void multiply_rows(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result, ProductSize size) {
+void multiply_rows(Entries left, Rows<const float> right, Rows<const float> start,
+                   Rows<float> result, ProductSize size) {
   for (Index column = 0; column < size.columns; column += kLanes) {
     std::array<Vector, Height> sums;
     DDSWEEP_UNROLL for (Index i = 0; i < Height; ++i) {
       sums[i] = hn::LoadU(kTag, start.data + i * start.stride + column);
     }
     for (Index k = 0; k < size.depth; ++k) {
-      const Vector row = hn::LoadU(kTag, right.data + k * right.stride + column);
+      Vector row = hn::LoadU(kTag, right.data + k * right.stride + column);
+      DDSWEEP_PIN(row);
       DDSWEEP_UNROLL for (Index i = 0; i < Height; ++i) {
         const float entry = left.data[i * left.row_stride + k * left.column_stride];
         sums[i] = hn::MulAdd(hn::Set(kTag, entry), row, sums[i]);
@@ -43,7 +46,8 @@ void multiply_rows(Entries left, Rows<const float> right, Rows<const float> star
   }
 }
 
-void multiply_all(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result, ProductSize size) {
+void multiply_all(Entries left, Rows<const float> right, Rows<const float> start,
+                  Rows<float> result, ProductSize size) {
   constexpr Index kHeight = 8;
   for (Index row = 0; row < size.rows; row += kHeight) {
     with_constant<kHeight>(size.rows - row, [&](auto height) {
@@ -57,21 +61,25 @@ void multiply_all(Entries left, Rows<const float> right, Rows<const float> start
 
 void begin_all(const Update& update, const float* weights, float* velocity, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
-    hn::Store(carried_over(update, hn::Load(kTag, weights + i), hn::Load(kTag, velocity + i)), kTag, velocity + i);
+    hn::Store(carried_over(update, hn::Load(kTag, weights + i), hn::Load(kTag, velocity + i)), kTag,
+              velocity + i);
   }
 }
 
 void end_all(float step, float* weights, const float* velocity, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
-    hn::Store(hn::NegMulAdd(hn::Set(kTag, step), hn::Load(kTag, velocity + i), hn::Load(kTag, weights + i)),
+    hn::Store(hn::NegMulAdd(hn::Set(kTag, step), hn::Load(kTag, velocity + i),
+                            hn::Load(kTag, weights + i)),
               kTag, weights + i);
   }
 }
 
-void subtract_all(Rows<const float> targets, std::span<const std::int32_t> rows, float scale, float* outputs) {
+void subtract_all(Rows<const float> targets, std::span<const std::int32_t> rows, float scale,
+                  float* outputs) {
   for (const Index row : rows) {
     for (Index i = 0; i < targets.stride; i += kLanes, outputs += kLanes) {
-      const Vector miss = hn::Sub(hn::Load(kTag, outputs), hn::Load(kTag, targets.data + row * targets.stride + i));
+      const Vector miss =
+          hn::Sub(hn::Load(kTag, outputs), hn::Load(kTag, targets.data + row * targets.stride + i));
       hn::Store(hn::Mul(hn::Set(kTag, scale), miss), kTag, outputs);
     }
   }
@@ -86,12 +94,15 @@ void rectify_all(Rows<const float> sums, Rows<float> out, Index rows, Index colu
   }
 }
 
-void mask_all(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out, Index rows, Index columns) {
+void mask_all(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out, Index rows,
+              Index columns) {
   for (Index row = 0; row < rows; ++row) {
     for (Index i = 0; i < columns; i += kLanes) {
-      const auto active = hn::Gt(hn::LoadU(kTag, hidden.data + row * hidden.stride + i), hn::Zero(kTag));
-      hn::StoreU(hn::IfThenElseZero(active, hn::LoadU(kTag, gradients.data + row * gradients.stride + i)),
-                 kTag, out.data + row * out.stride + i);
+      const auto active =
+          hn::Gt(hn::LoadU(kTag, hidden.data + row * hidden.stride + i), hn::Zero(kTag));
+      hn::StoreU(
+          hn::IfThenElseZero(active, hn::LoadU(kTag, gradients.data + row * gradients.stride + i)),
+          kTag, out.data + row * out.stride + i);
     }
   }
 }
@@ -102,18 +113,28 @@ void train_vectors(const TransposedChunk& chunk, const float* HWY_RESTRICT gradi
   constexpr Index kWidth = Vectors * kLanes;
   float* HWY_RESTRICT weights = tile.weights.data();
   float* HWY_RESTRICT velocity = tile.velocity.data();
-  const Pair<float>* list = chunk.entries.data();
-  for (const std::uint32_t count : chunk.counts) {
+  constexpr Index kAhead = 2;
+  const Pair<float>* const entries = chunk.entries.data();
+  const Pair<float>* pair = entries;
+  for (const std::uint32_t end : chunk.ends) {
+    DDSWEEP_UNROLL for (Index line = 0; line < 2 * kWidth; line += 16) {
+      hwy::Prefetch(velocity + kAhead * 2 * kWidth + line);
+      hwy::Prefetch(weights + kAhead * 2 * kWidth + line);
+    }
     std::array<Vector, 2 * Vectors> sums;  // the pair's two rows
     DDSWEEP_UNROLL for (Index v = 0; v < 2 * Vectors; ++v) {
       sums[v] = hn::Load(kTag, velocity + v * kLanes);
-      if (update.first) sums[v] = carried_over(update, hn::Load(kTag, weights + v * kLanes), sums[v]);
+      if (update.first)
+        sums[v] = carried_over(update, hn::Load(kTag, weights + v * kLanes), sums[v]);
     }
-    for (const Pair<float>& pair : std::span(list, count)) {
-      const Vector first = hn::Set(kTag, pair.first);
-      const Vector second = hn::Set(kTag, pair.second);
+    for (; pair != entries + end; ++pair) {
+      const float* row = gradients + Index{pair->row} * kWidth;
+      DDSWEEP_PIN_POINTER(row);
+      const Vector first = hn::Set(kTag, pair->first);
+      const Vector second = hn::Set(kTag, pair->second);
       DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
-        const Vector gradient = hn::Load(kTag, gradients + Index{pair.index} * kWidth + v * kLanes);
+        Vector gradient = hn::Load(kTag, row + v * kLanes);
+        DDSWEEP_PIN(gradient);
         sums[v] = hn::MulAdd(first, gradient, sums[v]);
         sums[Vectors + v] = hn::MulAdd(second, gradient, sums[Vectors + v]);
       }
@@ -122,15 +143,16 @@ void train_vectors(const TransposedChunk& chunk, const float* HWY_RESTRICT gradi
       hn::Store(sums[v], kTag, velocity + v * kLanes);
       if (!update.last) continue;
       const Vector step = hn::Load(kTag, steps + v % Vectors * kLanes);
-      hn::Store(hn::NegMulAdd(step, sums[v], hn::Load(kTag, weights + v * kLanes)), kTag, weights + v * kLanes);
+      hn::Store(hn::NegMulAdd(step, sums[v], hn::Load(kTag, weights + v * kLanes)), kTag,
+                weights + v * kLanes);
     }
     weights += 2 * kWidth;
     velocity += 2 * kWidth;
-    list += TransposedChunk::kCapacity;
   }
 }
 
-void train_any(const TransposedChunk& chunk, const float* gradients, const Update& update, const float* steps, Tile& tile) {
+void train_any(const TransposedChunk& chunk, const float* gradients, const Update& update,
+               const float* steps, Tile& tile) {
   with_constant<kTileVectors>(tile.width / kLanes, [&](auto vectors) {
     train_vectors<vectors>(chunk, gradients, update, steps, tile);
   });
@@ -150,7 +172,8 @@ HWY_EXPORT(rectify_all);
 HWY_EXPORT(mask_all);
 HWY_EXPORT(train_any);
 
-void multiply(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result, ProductSize size) {
+void multiply(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result,
+              ProductSize size) {
   HWY_DYNAMIC_DISPATCH(multiply_all)(left, right, start, result, size);
 }
 
@@ -162,7 +185,8 @@ void end_update(float step, float* weights, const float* velocity, Index count) 
   HWY_DYNAMIC_DISPATCH(end_all)(step, weights, velocity, count);
 }
 
-void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> rows, float scale, float* outputs) {
+void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> rows, float scale,
+                      float* outputs) {
   HWY_DYNAMIC_DISPATCH(subtract_all)(targets, rows, scale, outputs);
 }
 
@@ -170,11 +194,13 @@ void rectify(Rows<const float> sums, Rows<float> out, Index rows, Index columns)
   HWY_DYNAMIC_DISPATCH(rectify_all)(sums, out, rows, columns);
 }
 
-void mask_inactive(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out, Index rows, Index columns) {
+void mask_inactive(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out,
+                   Index rows, Index columns) {
   HWY_DYNAMIC_DISPATCH(mask_all)(gradients, hidden, out, rows, columns);
 }
 
-void train_tile(const TransposedChunk& chunk, const float* gradients, const Update& update, const float* steps, Tile& tile) {
+void train_tile(const TransposedChunk& chunk, const float* gradients, const Update& update,
+                const float* steps, Tile& tile) {
   HWY_DYNAMIC_DISPATCH(train_any)(chunk, gradients, update, steps, tile);
 }
 

@@ -39,29 +39,29 @@ struct ProductSize {
 
 /// result = start + left * right, for the small matrices of the output layer. `start` may be the
 /// result itself, or one row with a stride of zero.
-void multiply(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result, ProductSize size);
+void multiply(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result,
+              ProductSize size);
 
 /// The two halves of an Update for `count` parameters, a whole number of vectors.
 void begin_update(const Update& update, const float* weights, float* velocity, Index count);
 void end_update(float step, float* weights, const float* velocity, Index count);
 
 /// outputs = scale * (outputs - targets[rows]), both with the stride of the targets
-void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> rows, float scale, float* outputs);
+void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> rows, float scale,
+                      float* outputs);
 
 /// out = max(sums, 0)
 void rectify(Rows<const float> sums, Rows<float> out, Index rows, Index columns);
 
 /// out = gradients where hidden > 0, and 0 elsewhere
-void mask_inactive(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out, Index rows, Index columns);
+void mask_inactive(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out,
+                   Index rows, Index columns);
 
 /// A chunk of examples by columns: for each pair of inputs, the examples that have either.
 struct TransposedChunk {
   static constexpr Index kRows = 128;
-  /// Not a power of two, or the starts of all lists would compete for the same cache sets.
-  static constexpr Index kCapacity = kRows + 5;
-
-  std::vector<Pair<float>> entries;  ///< kCapacity for each pair; an index is a row of the chunk
-  std::vector<std::uint32_t> counts;
+  std::vector<Pair<float>> entries;
+  std::vector<std::uint32_t> ends;  ///< of each pair's entries
 };
 
 /// The hidden weights of one to kTileVectors vectors of units, two rows for each pair of inputs.
@@ -73,6 +73,7 @@ struct Tile {
 
 /// The backward pass and the update in one sweep over the tile. `gradients`, at the hidden sums, is
 /// a tile with a row for each example; `steps` has each unit's learning rate.
-void train_tile(const TransposedChunk& chunk, const float* gradients, const Update& update, const float* steps, Tile& tile);
+void train_tile(const TransposedChunk& chunk, const float* gradients, const Update& update,
+                const float* steps, Tile& tile);
 
 }  // namespace ddsweep::network

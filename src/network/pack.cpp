@@ -9,7 +9,8 @@
 namespace ddsweep::network {
 namespace {
 
-void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const float* outputs, Errors& errors) {
+void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const float* outputs,
+                Errors& errors) {
   for (const Index row : rows) {
     const std::span output(outputs, feed.truth.outputs);
     for (Index k = 0; k < feed.truth.outputs; ++k) {
@@ -17,7 +18,8 @@ void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const floa
       errors.mse += miss * miss;
     }
     if (feed.truth.are_classes()) {
-      errors.error += std::ranges::max_element(output) - output.begin() == feed.truth.labels[row] ? 0 : 1;
+      errors.error +=
+          std::ranges::max_element(output) - output.begin() == feed.truth.labels[row] ? 0 : 1;
     }
     outputs += feed.stride;
   }
@@ -31,7 +33,8 @@ Feed::Feed(const Examples& examples, bool sparse)
       stride(round_up(truth.outputs, simd_lanes<float>())),
       targets(examples.size() * stride) {
   for (Index row = 0; row < examples.size(); ++row) {
-    for (Index k = 0; k < truth.outputs; ++k) targets[row * stride + k] = static_cast<float>(truth.at(row, k));
+    for (Index k = 0; k < truth.outputs; ++k)
+      targets[row * stride + k] = static_cast<float>(truth.at(row, k));
   }
 }
 
@@ -44,11 +47,12 @@ Pack::Pack(std::span<const State* const> networks, bool sparse)
   stride_ = (ceil_div(stride_, lanes) + 1) / 2 * 2 * lanes + lanes;
   hidden_.resize(hidden_layer_->chunk_rows() * stride_);
   gradients_.resize(hidden_.size());
-  outputs_.resize(hidden_layer_->chunk_rows() * round_up(networks.front()->weights.shape.outputs, lanes));
+  outputs_.resize(hidden_layer_->chunk_rows() *
+                  round_up(networks.front()->weights.shape.outputs, lanes));
 }
 
-void Pack::train_epoch(const Feed& feed, std::span<const std::int32_t> order, const NetworkSettings& settings,
-                       std::span<const float> steps) {
+void Pack::train_epoch(const Feed& feed, std::span<const std::int32_t> order,
+                       const NetworkSettings& settings, std::span<const float> steps) {
   const FlushDenormals flush;
   hidden_layer_->set_steps(steps);
   while (!order.empty()) {
@@ -64,8 +68,8 @@ void Pack::train_epoch(const Feed& feed, std::span<const std::int32_t> order, co
   }
 }
 
-void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale, const Update& update,
-                       std::span<const float> steps) {
+void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale,
+                       const Update& update, std::span<const float> steps) {
   hidden_layer_->forward(feed.inputs, rows, {hidden_.data(), stride_});
   Index unit = 0;
   for (std::size_t i = 0; i < output_layers_.size(); ++i) {
@@ -76,7 +80,8 @@ void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, flo
                    {&gradients_[unit], stride_}, update, steps[i]);
     unit += layer.width();
   }
-  hidden_layer_->backward(feed.inputs, rows, {hidden_.data(), stride_}, {gradients_.data(), stride_}, update);
+  hidden_layer_->backward(std::ssize(rows), {hidden_.data(), stride_}, {gradients_.data(), stride_},
+                          update);
 }
 
 std::vector<Errors> Pack::evaluate(const Feed& feed) {
@@ -89,11 +94,13 @@ std::vector<Errors> Pack::evaluate(const Feed& feed) {
     std::iota(rows.begin(), rows.end(), first);
     hidden_layer_->forward(feed.inputs, rows, {hidden_.data(), stride_});
     for (Index row = 0; row < std::ssize(rows); ++row) {
-      std::transform(activity.begin(), activity.end(), &hidden_[row * stride_], activity.begin(), std::plus());
+      std::transform(activity.begin(), activity.end(), &hidden_[row * stride_], activity.begin(),
+                     std::plus());
     }
     Index unit = 0;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      output_layers_[i].forward({&hidden_[unit], stride_}, std::ssize(rows), {outputs_.data(), feed.stride});
+      output_layers_[i].forward({&hidden_[unit], stride_}, std::ssize(rows),
+                                {outputs_.data(), feed.stride});
       add_errors(feed, rows, outputs_.data(), all[i]);
       unit += output_layers_[i].width();
     }
@@ -101,7 +108,8 @@ std::vector<Errors> Pack::evaluate(const Feed& feed) {
   auto unit = activity.begin();
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].mse /= real(feed.size());
-    all[i].error = feed.truth.are_classes() ? all[i].error / real(feed.size()) : std::numeric_limits<double>::quiet_NaN();
+    all[i].error = feed.truth.are_classes() ? all[i].error / real(feed.size())
+                                            : std::numeric_limits<double>::quiet_NaN();
     all[i].dead_units = std::count(unit, unit + output_layers_[i].width(), 0.0F);
     unit += output_layers_[i].width();
   }

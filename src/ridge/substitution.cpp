@@ -34,12 +34,14 @@ void sweep_below_panel(const Triangle& triangle, Index first, double* HWY_RESTRI
   const Index stride = triangle.stride;
   const double* columns = triangle.entries + first * stride;
   // The next panel comes from memory, a cache line for each row of this one.
-  const Index next = std::clamp(first + (Transposed ? -kPanel : kPanel), Index{0}, triangle.size - kPanel);
+  const Index next =
+      std::clamp(first + (Transposed ? -kPanel : kPanel), Index{0}, triangle.size - kPanel);
   for (Index row = first + kPanel, end = triangle.size; row < end; ++row) {
     hwy::Prefetch(triangle.entries + (next + (row & (kPanel - 1))) * stride + row);
     std::array<hn::Vec<decltype(kTag)>, Vectors> below;
     DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
       below[v] = hn::Load(kTag, x + row * kWidth + v * kLanes);
+      DDSWEEP_PIN(below[v]);
     }
     DDSWEEP_UNROLL for (Index j = 0; j < kPanel; ++j) {
       const auto entry = hn::Set(kTag, columns[j * stride + row]);
@@ -62,7 +64,8 @@ void sweep_below_panel(const Triangle& triangle, Index first, double* HWY_RESTRI
 }
 
 // Solves with the small triangle on the diagonal, rows [first, end).
-void solve_diagonal_block(const Triangle& triangle, Index first, Index end, double* x, Index width) {
+void solve_diagonal_block(const Triangle& triangle, Index first, Index end, double* x,
+                          Index width) {
   for (Index step = 0; step < end - first; ++step) {
     const Index row = triangle.transposed ? end - 1 - step : first + step;
     const auto diagonal = hn::Set(kTag, triangle.entries[row * triangle.stride + row]);
@@ -101,9 +104,8 @@ void substitute_columns(const Triangle& triangle, double* x, Index columns, Inde
     for (Index row = 0; row < triangle.size; ++row) {
       std::copy_n(x + row * stride + first, used, &tile[row * width]);
     }
-    with_constant<kMostVectors>(width / kLanes, [&](auto vectors) {
-      substitute_tile<vectors>(triangle, tile.data());
-    });
+    with_constant<kMostVectors>(
+        width / kLanes, [&](auto vectors) { substitute_tile<vectors>(triangle, tile.data()); });
     for (Index row = 0; row < triangle.size; ++row) {
       std::copy_n(&tile[row * width], used, x + row * stride + first);
     }

@@ -14,14 +14,14 @@ namespace ddsweep::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T, Index Vectors>
-void add_tile_product(const SparseRows<T>& inputs, std::span<const std::int32_t> rows,
+void add_tile_product(const SparseRows<T>& inputs, Index first_row, Index rows,
                       const T* HWY_RESTRICT weights, T* HWY_RESTRICT sums) {
   constexpr hn::ScalableTag<T> kTag;
   constexpr Index kLanes = hn::MaxLanes(kTag);
   constexpr Index kWidth = Vectors * kLanes;
   for (Index block = 0; block < inputs.blocks(); ++block) {
     T* sum = sums;
-    for (const Index row : rows) {
+    for (Index row = first_row; row < first_row + rows; ++row) {
       // A sum for each column of the pair gives the multipliers enough independent work.
       std::array<hn::Vec<decltype(kTag)>, Vectors> even;
       std::array<hn::Vec<decltype(kTag)>, Vectors> odd;
@@ -31,6 +31,7 @@ void add_tile_product(const SparseRows<T>& inputs, std::span<const std::int32_t>
       }
       for (const Pair<T>& pair : inputs.segment(block, row)) {
         const T* weight = weights + Index{pair.index} * 2 * kWidth;
+        DDSWEEP_PIN_POINTER(weight);
         const auto first = hn::Set(kTag, pair.first);
         const auto second = hn::Set(kTag, pair.second);
         DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
@@ -43,23 +44,24 @@ void add_tile_product(const SparseRows<T>& inputs, std::span<const std::int32_t>
       }
       sum += kWidth;
     }
+    weights += SparseRows<T>::kPairsPerBlock * 2 * kWidth;
   }
 }
 
 Index float_lanes() { return hn::MaxLanes(hn::ScalableTag<float>()); }
 Index double_lanes() { return hn::MaxLanes(hn::ScalableTag<double>()); }
 
-void add_float_product(const SparseRows<float>& inputs, std::span<const std::int32_t> rows,
+void add_float_product(const SparseRows<float>& inputs, Index first_row, Index rows,
                        const float* weights, Index width, float* sums) {
   with_constant<kTileVectors>(width / float_lanes(), [&](auto vectors) {
-    add_tile_product<float, vectors>(inputs, rows, weights, sums);
+    add_tile_product<float, vectors>(inputs, first_row, rows, weights, sums);
   });
 }
 
-void add_double_product(const SparseRows<double>& inputs, std::span<const std::int32_t> rows,
+void add_double_product(const SparseRows<double>& inputs, Index first_row, Index rows,
                         const double* weights, Index width, double* sums) {
   with_constant<kTileVectors>(width / double_lanes(), [&](auto vectors) {
-    add_tile_product<double, vectors>(inputs, rows, weights, sums);
+    add_tile_product<double, vectors>(inputs, first_row, rows, weights, sums);
   });
 }
 
@@ -85,15 +87,15 @@ Index simd_lanes<double>() {
 }
 
 template <>
-void add_product(const SparseRows<float>& inputs, std::span<const std::int32_t> rows,
-                 const float* weights, Index width, float* sums) {
-  HWY_DYNAMIC_DISPATCH(add_float_product)(inputs, rows, weights, width, sums);
+void add_product(const SparseRows<float>& inputs, Index first_row, Index rows, const float* weights,
+                 Index width, float* sums) {
+  HWY_DYNAMIC_DISPATCH(add_float_product)(inputs, first_row, rows, weights, width, sums);
 }
 
 template <>
-void add_product(const SparseRows<double>& inputs, std::span<const std::int32_t> rows,
+void add_product(const SparseRows<double>& inputs, Index first_row, Index rows,
                  const double* weights, Index width, double* sums) {
-  HWY_DYNAMIC_DISPATCH(add_double_product)(inputs, rows, weights, width, sums);
+  HWY_DYNAMIC_DISPATCH(add_double_product)(inputs, first_row, rows, weights, width, sums);
 }
 
 }  // namespace ddsweep

@@ -20,10 +20,11 @@ inline constexpr Index kTileVectors = 4;
 template <typename T>
 Index simd_lanes();
 
-/// sums += inputs[rows] * weights, where `weights` and `sums` are aligned tiles `width` wide.
-/// Each column's terms are added in one fixed order, so its sums do not depend on its neighbours.
+/// sums += inputs * weights for `rows` rows from `first_row` on, where `weights` and `sums` are
+/// aligned tiles `width` wide. Each column's terms are added in one fixed order, so its sums do not
+/// depend on its neighbours.
 template <typename T>
-void add_product(const SparseRows<T>& inputs, std::span<const std::int32_t> rows, const T* weights,
+void add_product(const SparseRows<T>& inputs, Index first_row, Index rows, const T* weights,
                  Index width, T* sums);
 
 }  // namespace ddsweep

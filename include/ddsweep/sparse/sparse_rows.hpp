@@ -12,7 +12,8 @@ namespace ddsweep {
 /// pairs are nearly as sparse as pixels, with half the indices and twice the work per load.
 template <typename T>
 struct Pair {
-  std::uint32_t index;
+  std::uint16_t index;  ///< among the pairs of its block
+  std::uint16_t row;    ///< set by `assign`, for those who sort entries by column
   T first;
   T second;
 };
@@ -22,23 +23,29 @@ struct Pair {
 template <typename T>
 class SparseRows {
  public:
-  static constexpr Index kPairsPerBlock = 64;
+  static constexpr Index kPairsPerBlock = 96;
 
+  SparseRows() = default;
   explicit SparseRows(const Table& table);
+
+  /// Becomes a copy of some rows of `source`. Kernels stream that much faster than scattered rows.
+  void assign(const SparseRows& source, std::span<const std::int32_t> rows);
+
+  [[nodiscard]] Index rows() const { return rows_; }
 
   /// The columns, padded to an even count.
   [[nodiscard]] Index columns() const { return 2 * pairs_; }
   [[nodiscard]] Index blocks() const { return ceil_div(pairs_, kPairsPerBlock); }
 
-  /// Each pair's index is its first column over two.
-  [[nodiscard]] std::span<const Pair<T>> segment(Index block, Index row) const {
+  /// A block's entries for `count` rows from `row` on.
+  [[nodiscard]] std::span<const Pair<T>> segment(Index block, Index row, Index count = 1) const {
     const Index* start = &starts_[block * rows_ + row];
-    return {entries_.data() + start[0], entries_.data() + start[1]};
+    return {entries_.data() + start[0], entries_.data() + start[count]};
   }
 
  private:
-  Index rows_;
-  Index pairs_;
+  Index rows_ = 0;
+  Index pairs_ = 0;
   std::vector<Index> starts_;
   std::vector<Pair<T>> entries_;
 };
