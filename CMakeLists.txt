@@ -20,7 +20,7 @@ include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
 add_subdirectory(src)
-#add_subdirectory(tools/ddtool)
+add_subdirectory(tools/ddtool)
 if(DDSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,6 @@
 # Fused multiply-adds are always written out, so that the compiler's choices cannot change a result.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor
+  -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 raises it inside std::string, wrongly
 endif()
@@ -42,4 +43,13 @@ function(ddsweep_module name)
         COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
     endif()
   endforeach()
+endfunction()
+
+# Gives a target "embedded/NAME.hpp", which holds a text file as the string_view NAME.
+function(ddsweep_embed target name path)
+  file(READ ${path} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/embedded/${name}.hpp @ONLY CONTENT
+    "#pragma once\n#include <string_view>\ninline constexpr std::string_view @name@ = R\"embedded(@text@)embedded\";\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 endfunction()

@@ -1,6 +1,6 @@
 ddsweep_module(core
   PUBLIC_LIBRARIES fmt::fmt cereal::cereal
-  LIBRARIES OpenSSL::Crypto PkgConfig::libdeflate)
+  LIBRARIES Boost::headers OpenSSL::Crypto PkgConfig::libdeflate)
 target_include_directories(ddsweep_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSION}")
 
@@ -18,7 +18,12 @@ ddsweep_module(ridge USES core job data sparse features model LIBRARIES ${LAPACK
 ddsweep_module(network USES core job data sparse model)
 ddsweep_module(store USES core job hdf5 model LIBRARIES PkgConfig::libdeflate)
 ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX Threads::Threads)
+ddsweep_module(analysis USES core job model store LIBRARIES Boost::headers)
+
 ddsweep_module(app USES core job hdf5 data features model ridge network store engine)
+ddsweep_embed(ddsweep_app kMpiScript ${PROJECT_SOURCE_DIR}/slurm/mpi.sbatch)
+ddsweep_embed(ddsweep_app kArrayScript ${PROJECT_SOURCE_DIR}/slurm/array.sbatch)
+ddsweep_embed(ddsweep_app kMergeScript ${PROJECT_SOURCE_DIR}/slurm/merge.sbatch)
 
 add_executable(ddsweep main.cpp)
 target_link_libraries(ddsweep PRIVATE ddsweep::app)

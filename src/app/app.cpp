@@ -4,12 +4,13 @@
 
 #include "app/blas.hpp"
 #include "app/job_arguments.hpp"
+#include "app/slurm.hpp"
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "ddsweep/hdf5/file.hpp"
-#include "ddsweep/store/results_file.hpp"
+#include "ddsweep/store/array_file.hpp"
 
 namespace ddsweep {
 namespace {
@@ -30,8 +31,18 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
     options.deadline = began + located("--time-limit", [&] { return parse_duration(*limit); });
   }
   if (options.fresh && options.shard.count > 1) {
-    refuse("--fresh with --shard would discard the other shards' results; remove {0} and {0}.parts "
-           "before starting them", options.out.string());
+    refuse(
+        "--fresh with --shard would discard the other shards' results; remove {0} and {0}.parts "
+        "before starting them",
+        options.out.string());
+  }
+  if (arguments.has("requeue")) {
+    if (!environment("SLURM_JOB_ID")) refuse("--requeue works only inside a SLURM job");
+    if (options.fresh) refuse("--fresh with --requeue would start over each time");
+    options.on_out_of_time = [](bool advanced) {
+      advanced ? requeue_this_job()
+               : say("not requeueing, because this run made no progress; give the job more time");
+    };
   }
   return run_sweep(world, load_sweep(arguments), options);
 }
@@ -60,7 +71,7 @@ Exit plan_command(const Arguments& arguments) {
 Exit dump_command(const Arguments& arguments) {
   const auto out = arguments.text("out");
   if (!out) refuse("dump needs --out CELL.h5");
-  require_dump_target(*out);
+  require_replaceable(*out, "dump");
   const auto sweep = load_sweep(arguments);
   const Cell cell = located("--cell", [&] {
     return pick_cell(sweep->job, sweep->data.shape(), join(arguments.texts("cell"), ","));
@@ -68,7 +79,16 @@ Exit dump_command(const Arguments& arguments) {
   Plan plan;
   plan.tasks = make_tasks(*sweep->model, {&cell, 1});
   require_memory(plan, available_memory());
-  write_dump_file(*out, sweep->model->dump(cell), cell, sweep->job.model.kind);
+  Arrays dump = sweep->model->dump(cell);
+  for (const AxisInfo& axis : all_axes()) {
+    if (!has_axis(sweep->job.model.kind, axis.axis)) continue;
+    if (is_stored_whole(axis)) {
+      dump.counts[std::string(axis.name)] = static_cast<Index>(cell[axis.axis]);
+    } else {
+      dump.attributes[std::string(axis.name)] = cell[axis.axis];
+    }
+  }
+  write_array_file(*out, "dump", dump);
   say("wrote {} to {}", cell_text(cell, sweep->job.model.kind), *out);
   return Exit::kDone;
 }
@@ -77,24 +97,50 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
   const Flag out{"out", "FILE.h5", "the results; JOB.h5 in the working directory by default"};
   const Flag shard{"shard", "I/N", "only part I of N, counting from 0; all parts share one --out"};
   const Flag fresh{"fresh", "", "discard the stored results and start over"};
-  return {
-      "ddsweep",
-      "sweeps for double descent research; ddtool reads the results",
-      {{"run", "JOB.ini", "Compute the cells that the results lack: alone, under mpirun or under srun.",
-        {out,
-         {"threads", "N", "compute threads for each rank; by default, its share of the cores"},
-         shard,
-         {"time-limit", "2h", "then save the work and exit with 75; also 90s, 20m or 1d"},
-         fresh},
-        run, true},
-       {"plan", "JOB.ini", "Show the cells, those already done, and the tasks, time and memory to come.",
-        {out, {"threads", "N", "plan for this many threads in all"}, shard, fresh},
-        plan_command, true},
-       {"dump", "JOB.ini", "Write one cell's inputs and weights, to check or study it elsewhere.",
-        {{"cell", "width=53,seed=0", "a value for each axis that has several"},
-         {"out", "CELL.h5", "the file to write"}},
-        dump_command, true}},
-      library_versions() + '\n'};
+  return {"ddsweep",
+          "sweeps for double descent research; ddtool reads the results",
+          {{"run",
+            "JOB.ini",
+            "Compute the cells that the results lack: alone, under mpirun or under srun.",
+            {out,
+             {"threads", "N", "compute threads for each rank; by default, its share of the cores"},
+             shard,
+             {"time-limit", "2h", "then save the work and exit with 75; also 90s, 20m or 1d"},
+             {"requeue", "",
+              "in SLURM: after SIGUSR1 or the time limit, requeue the job if it made progress"},
+             fresh},
+            run,
+            true},
+           {"plan",
+            "JOB.ini",
+            "Show the cells, those already done, and the tasks, time and memory to come.",
+            {out, {"threads", "N", "plan for this many threads in all"}, shard, fresh},
+            plan_command,
+            true},
+           {"submit",
+            "JOB.ini",
+            "Submit the job to SLURM, with time and memory from its plan. Options after -- go to "
+            "sbatch.",
+            {out,
+             {"array", "N",
+              "an array of N shards, at most 1000, and a merge job; by default, as many as the "
+              "work is worth"},
+             {"tasks", "N", "one MPI job of N ranks instead"},
+             {"threads", "N", "CPUs for each shard or rank; 1 by default"},
+             {"time", "2h", "the time to ask for; a job that needs more requeues itself"},
+             {"dry-run", "", "print the scripts and submit nothing"},
+             fresh},
+            submit_command,
+            true,
+            true},
+           {"dump",
+            "JOB.ini",
+            "Write one cell's inputs and weights, to check or study it elsewhere.",
+            {{"cell", "width=53,seed=0", "a value for each axis that has several"},
+             {"out", "CELL.h5", "the file to write"}},
+            dump_command,
+            true}},
+          library_versions() + '\n'};
 }
 
 // Only the master reads the command line and the files, so only it can find fault with them.
@@ -109,13 +155,17 @@ Exit run_on_all_ranks(std::span<const std::string> words) {
     return Exit::kBadInput;
   }
   if (world->rank() == 0) {
-    return run_program(describe_program([&](const Arguments& arguments) { return run_command(*world, arguments, began); }), words);
+    return run_program(describe_program([&](const Arguments& arguments) {
+                         return run_command(*world, arguments, began);
+                       }),
+                       words);
   }
   const auto serve = [&] {
     serve_master(*world, make_model);
     return Exit::kDone;
   };
-  if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone) World::abort();
+  if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone)
+    World::abort();
   return Exit::kDone;
 }
 

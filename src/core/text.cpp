@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "ddsweep/core/error.hpp"
 
 namespace ddsweep {
@@ -39,6 +41,21 @@ std::string lower(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return result;
+}
+
+std::string replace_all(std::string_view text, std::string_view old, std::string_view replacement) {
+  return boost::replace_all_copy(std::string(text), old, replacement);
+}
+
+std::string with_plain_newlines(std::string text) {
+  const std::size_t first = text.find('\r');
+  if (first == std::string::npos) return text;
+  std::size_t end = first;
+  for (std::size_t at = first; at < text.size(); ++at) {
+    if (text[at] != '\r' || text[at + 1] != '\n') text[end++] = text[at] == '\r' ? '\n' : text[at];
+  }
+  text.resize(end);
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -28,9 +28,14 @@ void check_job_fits_data(const Job& job, const Dataset& data) {
   if (samples > real(data.train.size())) {
     refuse("sweep.samples asks for {}, but {} has only {}", samples, job.data.source, available);
   }
-  if (job.network.patience > 0 && samples + real(job.network.validation_samples) > real(data.train.size())) {
+  if (job.network.patience > 0 &&
+      samples + real(job.network.validation_samples) > real(data.train.size())) {
     refuse("{} samples and {} network.validation_samples are more than the {} of {}", samples,
            job.network.validation_samples, available, job.data.source);
+  }
+  if (job.measure.predictions > data.test.size()) {
+    refuse("measure.predictions asks for {}, but there are only {}", job.measure.predictions,
+           counted(data.test.size(), "test example"));
   }
   if (const double noise = job.sweep[Axis::kLabelNoise].back();
       noise > 1 && data.test.targets.are_classes()) {

@@ -65,6 +65,7 @@ class Master {
   }
 
   [[nodiscard]] const std::map<std::string, Index>& failures() const { return failures_; }
+  [[nodiscard]] bool advanced() const { return recorder_.advanced(); }
 
  private:
   [[nodiscard]] bool stopping() const { return give_up_at_ != kNever; }
@@ -121,9 +122,10 @@ void remove_spent_checkpoints(const Sweep& sweep, const Store& store, const Head
   Checkpoints checkpoints(store.parts_folder(), header);
   if (!checkpoints.any()) return;
   const std::vector<Cell> grid = cells_of(sweep.job, sweep.data.shape());
-  if (!store.results().missing(grid).empty()) return;
+  if (!store.results().missing(grid, header).empty()) return;
   for (const Task& task : make_tasks(*sweep.model, grid)) {
-    for (const std::string& key : sweep.model->checkpoint_keys(task.cells)) checkpoints.save(key, "");
+    for (const std::string& key : sweep.model->checkpoint_keys(task.cells))
+      checkpoints.save(key, "");
   }
 }
 
@@ -152,31 +154,37 @@ Exit run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, const Ru
 
   say("data: {}", describe(sweep->data));
   Index computed = 0;
+  bool advanced = false;
   std::map<std::string, Index> failures;
   if (plan.missing > 0) {
     const Index workers = cluster.room_for(largest_memory(plan.tasks));
-    std::vector<Task> tasks = divide_tasks(*sweep->model, std::move(plan.tasks), std::max<Index>(workers, 1));
-    say("{}: {} already done, {} to compute in {} on {} of {}", counted(plan.cells, "cell"),
-        plan.cells - plan.missing, plan.missing, counted(std::ssize(tasks), "task"),
-        counted(cluster.threads(), "thread"), counted(world.size(), "rank"));
+    std::vector<Task> tasks =
+        divide_tasks(*sweep->model, std::move(plan.tasks), std::max<Index>(workers, 1));
+    say("{}: {} to compute in {}, on {} with {} in all", counted(plan.cells, "cell"),
+        plan.missing == plan.cells ? "all" : counted(plan.missing, "missing cell"),
+        counted(std::ssize(tasks), "task"), counted(world.size(), "rank"),
+        counted(cluster.threads(), "thread"));
     start_workers(world, *sweep, cluster);
     Master master(world, sweep, store, plan, std::move(tasks), cluster);
     computed = master.run(options.deadline);
     failures = master.failures();
+    advanced = master.advanced();
   }
   store.fold();
   remove_spent_checkpoints(*sweep, store, plan.header);
 
   report_failures(failures);
   if (computed < plan.missing) {
-    say("stopped with {} left; the same command{} goes on from here", counted(plan.missing - computed, "cell"),
-        options.fresh ? ", without --fresh," : "");
+    say("stopped with {} left; the same command{} goes on from here",
+        counted(plan.missing - computed, "cell"), options.fresh ? ", without --fresh," : "");
+    if (!cancel_signalled()) options.on_out_of_time(advanced);
     return Exit::kStopped;
   }
   if (plan.missing == 0) {
     say("nothing to compute: {} has all {}", name, counted(plan.cells, "cell"));
   } else {
-    say("wrote {} to {} in {}", counted(computed, "cell"), name, duration_text(steady_seconds() - began));
+    say("wrote {} to {} in {}", counted(computed, "cell"), name,
+        duration_text(steady_seconds() - began));
   }
   return failures.empty() ? Exit::kDone : Exit::kFailure;
 }

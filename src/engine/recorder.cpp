@@ -29,7 +29,7 @@ Results Recorder::part_of(std::vector<Row> rows) const {
   std::ranges::sort(part.rows, {}, &Row::cell);
   Index top_rung = 0;
   for (const Row& row : part.rows) {
-    if (row.ok() && row.cell.reuses_weights()) top_rung = row.cell.width();
+    if (row.ok() && depends_on_ladder(header_.job, row.cell)) top_rung = row.cell.width();
   }
   std::erase_if(part.header.ladder, [&](Index width) { return width > top_rung; });
   return part;
@@ -43,10 +43,13 @@ void Recorder::add(std::vector<Row> rows, std::map<std::string, std::string> sta
 void Recorder::commit() {
   // Rows first: a checkpoint may be past the network that they describe.
   if (!rows_.empty()) {
+    advanced_ = advanced_ || std::ranges::any_of(rows_, &Row::ok);
     store_.commit(part_of(std::exchange(rows_, {})));
     unfolded_ = true;
   }
-  for (const auto& [key, state] : std::exchange(states_, {})) checkpoints_.save(key, state);
+  for (const auto& [key, state] : std::exchange(states_, {})) {
+    if (checkpoints_.save(key, state)) advanced_ = true;
+  }
 }
 
 void Recorder::tick() {

@@ -14,6 +14,9 @@ class Recorder {
 
   Checkpoints& checkpoints() { return checkpoints_; }
 
+  /// Whether it has stored anything that brings the job nearer its end.
+  [[nodiscard]] bool advanced() const { return advanced_; }
+
   void add(std::vector<Row> rows, std::map<std::string, std::string> states);
   /// Commits and folds if it is time to.
   void tick();
@@ -32,6 +35,7 @@ class Recorder {
   double next_commit_;
   double next_fold_;
   bool unfolded_ = false;
+  bool advanced_ = false;
 };
 
 }  // namespace ddsweep

@@ -7,8 +7,12 @@ namespace ddsweep {
 namespace {
 
 std::atomic<bool> signalled = false;
+std::atomic<bool> cancelled = false;
 
-void note_signal(int /*signal*/) { signalled = true; }
+void note_signal(int signal) {
+  if (signal != SIGUSR1) cancelled = true;
+  signalled = true;
+}
 
 }  // namespace
 
@@ -27,5 +31,7 @@ void catch_stop_signals() {
 }
 
 bool stop_signalled() { return signalled; }
+
+bool cancel_signalled() { return cancelled; }
 
 }  // namespace ddsweep

@@ -73,10 +73,10 @@ Cell pick_cell(const Job& job, Shape shape, std::string_view choice) {
   return cell;
 }
 
-std::vector<Index> ladder_of(std::span<const Cell> cells) {
+std::vector<Index> ladder_of(const Job& job, std::span<const Cell> cells) {
   std::vector<Index> ladder;
   for (const Cell& cell : cells) {
-    if (cell.reuses_weights() && (ladder.empty() || ladder.back() != cell.width())) {
+    if (depends_on_ladder(job, cell) && (ladder.empty() || ladder.back() != cell.width())) {
       ladder.push_back(cell.width());
     }
   }

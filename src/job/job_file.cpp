@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
@@ -21,7 +20,8 @@ std::string_view without_comment(std::string_view line) {
   for (std::size_t at = line.find_first_of("#;"); at != std::string_view::npos;
        at = line.find_first_of("#;", at + 1)) {
     if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t') return trim(line.substr(0, at));
-    if (line[at] == '#') refuse("a value cannot hold '#'; put a space before it to start a comment");
+    if (line[at] == '#')
+      refuse("a value cannot hold '#'; put a space before it to start a comment");
   }
   return line;
 }
@@ -48,9 +48,8 @@ boost::program_options::option parse_line(std::string_view section, std::string_
 }  // namespace
 
 std::vector<Assignment> parse_job_text(std::string_view text, const Path& path) {
-  std::string lines = boost::replace_all_copy(std::string(text), "\r\n", "\n");
-  std::ranges::replace(lines, '\r', '\n');
-  boost::replace_all(lines, "\u00a0", " ");  // no-break spaces come with text pasted from a page
+  // No-break spaces come with text that is pasted from a page.
+  const std::string lines = replace_all(with_plain_newlines(std::string(text)), "\u00a0", " ");
 
   std::vector<Assignment> assignments;
   std::map<std::string, std::string> places;

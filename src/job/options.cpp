@@ -20,12 +20,9 @@ bool applies(const Option& option, const Job& job) {
   return option.only.value_or(job.model.kind) == job.model.kind;
 }
 
-std::string_view kind_name(ModelKind kind) {
-  return kind == ModelKind::kRidge ? "ridge" : "network";
-}
-
 // Compares last names first, because a right key in the wrong section is a common slip.
-std::string nearest_key(const std::string& key, const std::vector<Option>& options, const Job& job) {
+std::string nearest_key(const std::string& key, const std::vector<Option>& options,
+                        const Job& job) {
   const auto last_name = [](const std::string& name) { return name.substr(name.rfind('.') + 1); };
   std::vector<std::string> keys;
   for (const Option& option : options) {
@@ -141,9 +138,9 @@ std::vector<OptionHelp> option_help() {
   std::vector<OptionHelp> help;
   for (const Option& option : options_of(job)) {
     const bool named = option.only && !option.key.starts_with(kind_name(*option.only));
-    help.push_back({option.key, option.write(),
-                    named ? fmt::format("{}: {}", kind_name(*option.only), option.meaning)
-                          : option.meaning});
+    help.push_back(
+        {option.key, option.write(),
+         named ? fmt::format("{}: {}", kind_name(*option.only), option.meaning) : option.meaning});
   }
   return help;
 }

@@ -18,6 +18,8 @@ std::vector<Column> common_columns() {
 void Row::set_failed(Status failure, std::string why) {
   status = failure;
   reason = std::move(why);
+  history.clear();
+  predictions.clear();
   std::fill(values.begin() + kTrainMse, values.begin() + kSeconds, kNotMeasured);
 }
 

@@ -17,9 +17,10 @@ struct SilentReporter final : Reporter {
   [[nodiscard]] std::string restore(const std::string& /*key*/) const override { return ""; }
 };
 
-void add_layers(Dump& dump, const std::string& group, const Weights& weights) {
+void add_layers(Arrays& dump, const std::string& group, const Weights& weights) {
   const auto add = [&](const std::string& name, const std::vector<float>& layer, Index columns) {
-    const Eigen::Map<const MatrixOf<float>> matrix(layer.data(), std::ssize(layer) / columns, columns);
+    const Eigen::Map<const MatrixOf<float>> matrix(layer.data(), std::ssize(layer) / columns,
+                                                   columns);
     dump.add(group + name + "_weights", matrix.topRows(matrix.rows() - 1));
     dump.add(group + name + "_bias", matrix.row(matrix.rows() - 1));
   };
@@ -27,7 +28,7 @@ void add_layers(Dump& dump, const std::string& group, const Weights& weights) {
   add("/output", weights.output, weights.shape.outputs);
 }
 
-void add_examples(Dump& dump, const std::string& split, const Feed& feed) {
+void add_examples(Arrays& dump, const std::string& split, const Feed& feed) {
   dump.add(split + "_inputs", to_matrix<float>(feed.inputs.table()));
   dump.add(split + "_targets", to_matrix<float>(feed.truth, feed.size()));
 }
@@ -55,27 +56,36 @@ class NetworkModel final : public Model {
     }
     for (const auto& pack : packs) {
       const Index units = std::reduce(pack.begin(), pack.end());
-      estimate.cost += real(context_.settings.epochs) * epoch_cost(samples, units, std::ssize(pack));
-      for (const Index width : pack) estimate.cost += epoch_cost(samples + context_.test.size(), width, 1) / 2;
+      estimate.cost +=
+          real(context_.settings.epochs) * epoch_cost(samples, units, std::ssize(pack));
+      for (const Index width : pack)
+        estimate.cost += epoch_cost(samples + context_.test.size(), width, 1) / 2;
       // Weights and velocity, as they are, packed, and on their way to a checkpoint.
-      estimate.bytes = std::max(estimate.bytes, 32 * real(units) * (inputs + real(context_.data.shape().outputs) + 64));
+      estimate.bytes = std::max(
+          estimate.bytes, 32 * real(units) * (inputs + real(context_.data.shape().outputs) + 64));
     }
-    estimate.bytes += real(samples + context_.test.size()) * inputs * (context_.sparse ? 6 * density_ : 4) +
-                      real(samples) * context_.data.memory() / real(context_.data.train.size() + context_.test.size());
+    estimate.bytes +=
+        real(samples + context_.test.size()) * inputs * (context_.sparse ? 6 * density_ : 4) +
+        real(samples) * context_.data.memory() /
+            real(context_.data.train.size() + context_.test.size());
     return estimate;
   }
 
-  [[nodiscard]] std::vector<std::string> checkpoint_keys(std::span<const Cell> cells) const override {
+  [[nodiscard]] std::vector<std::string> checkpoint_keys(
+      std::span<const Cell> cells) const override {
     std::vector<std::string> keys;
     for (const Cell& cell : cells) {
-      if (std::string key = checkpoint_key(cell); keys.empty() || keys.back() != key) keys.push_back(std::move(key));
+      if (std::string key = checkpoint_key(cell); keys.empty() || keys.back() != key)
+        keys.push_back(std::move(key));
     }
     return keys;
   }
 
-  void run(std::span<const Cell> cells, Reporter& reporter) const override { Task(context_, cells, reporter).run(); }
+  void run(std::span<const Cell> cells, Reporter& reporter) const override {
+    Task(context_, cells, reporter).run();
+  }
 
-  [[nodiscard]] Dump dump(const Cell& cell) const override {
+  [[nodiscard]] Arrays dump(const Cell& cell) const override {
     SilentReporter reporter;
     Task task(context_, {&cell, 1}, reporter);
     std::vector<Learner> seen;
@@ -85,20 +95,22 @@ class NetworkModel final : public Model {
     task.run();
     if (seen.size() != 2) fail("a narrower network of this cell's chain diverged");
 
-    Dump dump;
+    Arrays dump;
     add_examples(dump, "train", task.course().train_feed());
     add_examples(dump, "test", context_.test);
     add_layers(dump, "initial", seen[0].state.weights);
     add_layers(dump, "final", seen[1].state.weights);
     // With early stopping, the final weights are those of the best epoch.
-    Dump::Array order{"batch_order", {seen[1].best_epoch, cell.samples()}, {}, true};
+    Arrays::Array order{"batch_order", {seen[1].best_epoch, cell.samples()}, {}, true};
     for (Index epoch = 0; epoch < seen[1].best_epoch; ++epoch) {
       std::ranges::copy(task.course().batch_order(epoch), std::back_inserter(order.values));
     }
     dump.arrays.push_back(std::move(order));
     const NetworkSettings& settings = context_.settings;
     dump.counts = {{"batch", settings.batch}};
-    dump.attributes = {{"step", settings.step}, {"momentum", settings.momentum}, {"weight_decay", settings.weight_decay}};
+    dump.attributes = {{"step", settings.step},
+                       {"momentum", settings.momentum},
+                       {"weight_decay", settings.weight_decay}};
     return dump;
   }
 
@@ -108,7 +120,9 @@ class NetworkModel final : public Model {
     Pack pack(std::array{&learner.state}, context_.sparse);
     std::vector<std::int32_t> order(std::min<Index>(context_.test.size(), 2048));
     std::iota(order.begin(), order.end(), 0);
-    return least_seconds([&] { pack.train_epoch(context_.test, order, context_.settings, std::array{0.0F}); }) /
+    return least_seconds([&] {
+             pack.train_epoch(context_.test, order, context_.settings, std::array{0.0F});
+           }) /
            epoch_cost(std::ssize(order), kWidth, 1);
   }
 
@@ -125,13 +139,15 @@ class NetworkModel final : public Model {
     const NetworkSettings& settings = context_.settings;
     const auto [inputs, outputs] = context_.data.shape();
     const double lanes = real(std::max<Index>(round_up(units, 16), 32));
-    const double hidden = context_.sparse ? real(inputs) * density_ * (2.4 * lanes + 60)
-                                          : real(inputs) * (2.2 * real(units) + 40 * real(networks));
+    const double hidden = context_.sparse
+                              ? real(inputs) * density_ * (2.4 * lanes + 60)
+                              : real(inputs) * (2.2 * real(units) + 40 * real(networks));
     const double output = real(round_up(outputs, 16)) * (3 * real(units) + 60 * real(networks));
     const double updates = real(ceil_div(samples, std::min<Index>(settings.batch, 128)));
     const double checks = (settings.schedule == Schedule::kBelkin ? real(samples) : 0) +
                           (settings.patience > 0 ? real(settings.validation_samples) : 0);
-    return (real(samples) + checks / 2) * (hidden + output + 500) + updates * (8 * real(inputs) * lanes + 2e4);
+    return (real(samples) + checks / 2) * (hidden + output + 500) +
+           updates * (8 * real(inputs) * lanes + 2e4);
   }
 
   Context context_;

@@ -44,7 +44,7 @@ class RidgeModel final : public Model {
     solve(setup.problem, requests_of(cells), scorer);
   }
 
-  [[nodiscard]] Dump dump(const Cell& cell) const override {
+  [[nodiscard]] Arrays dump(const Cell& cell) const override {
     const Setup setup(settings_, data_, test_, {&cell, 1});
     const Problem& problem = setup.problem;
     KeepWeights kept;
@@ -55,7 +55,7 @@ class RidgeModel final : public Model {
     Matrix test_features = large_matrix(data_.test.size(), cell.width());
     setup.map->fill(test_.inputs, {}, test_features);
 
-    Dump dump;
+    Arrays dump;
     dump.add("train_features", problem.features);
     dump.add("train_targets", problem.targets);
     dump.add("test_features", test_features);

@@ -15,7 +15,8 @@ Checkpoints::Checkpoints(Path folder, const Header& experiment) : folder_(std::m
   // The version is part of the name because the layout of a state is not a stable format.
   experiment_ = experiment.program_version + experiment.data_checksum;
   for (const auto& [key, value] : settings_of(experiment.job)) {
-    if (!key.starts_with("data.") && !key.starts_with("sweep.")) experiment_ += fmt::format("\n{}={}", key, value);
+    if (!key.starts_with("data.") && !key.starts_with("sweep."))
+      experiment_ += fmt::format("\n{}={}", key, value);
   }
   for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
     if (entry.path().extension() == ".checkpoint") present_.insert(entry.path());
@@ -39,13 +40,15 @@ std::string Checkpoints::load(const std::string& key) const {
   return "";
 }
 
-void Checkpoints::save(const std::string& key, const std::string& state) {
-  if (!state.empty()) {
-    write_file(path_of(key), sha256(state) + state);
-    present_.insert(path_of(key));
-  } else if (any() && present_.erase(path_of(key)) > 0) {
-    std::filesystem::remove(path_of(key));
+bool Checkpoints::save(const std::string& key, const std::string& state) {
+  if (state.empty()) {
+    if (any() && present_.erase(path_of(key)) > 0) std::filesystem::remove(path_of(key));
+    return false;
   }
+  if (state == load(key)) return false;
+  write_file(path_of(key), sha256(state) + state);
+  present_.insert(path_of(key));
+  return true;
 }
 
 }  // namespace ddsweep

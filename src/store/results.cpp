@@ -24,12 +24,14 @@ std::vector<Difference> conflicts(const Header& first, const Header& second) {
   compare_section("network.");
   // Only the numbers identify data. Its settings are shown to explain why they differ.
   if (first.data_checksum != second.data_checksum) {
-    found.push_back({"data checksum", first.data_checksum.substr(0, 16), second.data_checksum.substr(0, 16)});
+    found.push_back(
+        {"data checksum", first.data_checksum.substr(0, 16), second.data_checksum.substr(0, 16)});
     compare_section("data.");
   }
   const auto [left, right] = std::ranges::mismatch(first.ladder, second.ladder);
   if (left != first.ladder.end() && right != second.ladder.end()) {
-    found.push_back({"ladder of reused widths", ladder_text(first.ladder), ladder_text(second.ladder)});
+    found.push_back(
+        {"ladder of reused widths", ladder_text(first.ladder), ladder_text(second.ladder)});
   }
   return found;
 }
@@ -55,6 +57,9 @@ void combine(Row& older, Row&& newer) {
     for (std::size_t i = 0; i < older.values.size(); ++i) {
       if (std::isnan(older.values[i])) older.values[i] = newer.values[i];
     }
+    if (older.history.empty()) older.history = std::move(newer.history);
+    if (older.predictions.size() < newer.predictions.size())
+      older.predictions = std::move(newer.predictions);
   }
 }
 
@@ -76,12 +81,15 @@ std::vector<Row> united(std::vector<Row> older, std::vector<Row> newer) {
 
 std::optional<std::size_t> Results::find_column(std::string_view name) const {
   const auto found = std::ranges::find(columns, name, &Column::name);
-  return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
+  return found == columns.end() ? std::nullopt
+                                : std::optional<std::size_t>(found - columns.begin());
 }
 
 void Results::absorb(Results other, std::string_view name, std::string_view other_name) {
-  if (columns.empty() || ((rows.empty() || other.rows.empty()) && !conflicts(header, other.header).empty())) {
-    if (rows.empty() && (!other.rows.empty() || other.header.started >= header.started)) *this = std::move(other);
+  if (columns.empty() ||
+      ((rows.empty() || other.rows.empty()) && !is_same_experiment(header, other.header))) {
+    if (rows.empty() && (!other.rows.empty() || other.header.started >= header.started))
+      *this = std::move(other);
     return;
   }
   require_same_experiment(header, other.header, name, other_name);
@@ -100,23 +108,34 @@ void Results::absorb(Results other, std::string_view name, std::string_view othe
   rows = united(std::move(rows), std::move(other.rows));
   header.updated = std::max(header.updated, other.header.updated);
   if (other.header.ladder.size() > header.ladder.size()) header.ladder = other.header.ladder;
+  if (other.header.kept_targets.size() > header.kept_targets.size())
+    header.kept_targets = other.header.kept_targets;
 }
 
-std::vector<Cell> Results::missing(std::span<const Cell> cells, std::span<const Column> wanted) const {
-  std::vector<std::optional<std::size_t>> needed;
-  for (std::size_t i = kCommonColumns; i < wanted.size(); ++i) needed.push_back(find_column(wanted[i].name));
-  const auto is_complete = [&](const Row& row) {
-    return row.ok() && std::ranges::all_of(needed, [&](std::optional<std::size_t> column) {
-             return column && !std::isnan(row.values[*column]);
-           });
+bool Results::is_complete(const Row& row, const Header& run) const {
+  const MeasureSettings& wanted = run.job.measure;
+  const auto has = [&](std::string_view name) {
+    const auto column = find_column(name);
+    return column && !std::isnan(row.values[*column]);
   };
+  return row.ok() && (!wanted.diagnostics || has("loo_mse")) &&
+         (!wanted.theory || row.cell.radius() > 0 || has("predicted_mse")) &&
+         (!wanted.history || !row.history.empty()) &&
+         std::ssize(row.predictions) >= wanted.predictions * run.shape.outputs;
+}
+
+std::vector<Cell> Results::missing(std::span<const Cell> cells, const Header& run) const {
   std::vector<Cell> absent;
   auto row = rows.begin();
   for (const Cell& cell : cells) {
     while (row != rows.end() && row->cell < cell) ++row;
-    if (row == rows.end() || row->cell != cell || !is_complete(*row)) absent.push_back(cell);
+    if (row == rows.end() || row->cell != cell || !is_complete(*row, run)) absent.push_back(cell);
   }
   return absent;
+}
+
+bool is_same_experiment(const Header& first, const Header& second) {
+  return conflicts(first, second).empty();
 }
 
 void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,
@@ -127,7 +146,8 @@ void require_same_experiment(const Header& first, const Header& second, std::str
     lines += fmt::format("\n  {}: {} in {}, but {} in {}", difference.key, shown(difference.first),
                          first_name, shown(difference.second), second_name);
   }
-  if (!lines.empty()) refuse("{} and {} are different experiments:{}", first_name, second_name, lines);
+  if (!lines.empty())
+    refuse("{} and {} are different experiments:{}", first_name, second_name, lines);
 }
 
 }  // namespace ddsweep

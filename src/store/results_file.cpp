@@ -2,34 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-
-#include <libdeflate.h>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/hdf5/file.hpp"
 #include "ddsweep/job/options.hpp"
+#include "store/groups.hpp"
 
 namespace ddsweep {
 namespace {
 
 using hdf5::Type;
-
-// HDF5 checks its own metadata but not the values, so the file carries a CRC-32 of those.
-class Checksum {
- public:
-  template <typename Contiguous>
-  Contiguous operator()(Contiguous values) {
-    const auto bytes = std::as_bytes(std::span(values));
-    if (!bytes.empty()) crc_ = libdeflate_crc32(crc_, bytes.data(), bytes.size());
-    return values;
-  }
-  [[nodiscard]] double value() const { return crc_; }
-
- private:
-  std::uint32_t crc_ = 0;
-};
 
 void write_header(const hdf5::Group& file, const Header& header, Checksum& checksum) {
   file.set("format_version", kFormatVersion, Type::kInt32);
@@ -40,7 +23,8 @@ void write_header(const hdf5::Group& file, const Header& header, Checksum& check
   file.set("inputs", real(header.shape.inputs), Type::kInt64);
   file.set("outputs", real(header.shape.outputs), Type::kInt64);
   if (!header.ladder.empty()) {
-    file.set("ladder", checksum(std::vector<double>(header.ladder.begin(), header.ladder.end())), Type::kInt64);
+    file.set("ladder", checksum(std::vector<double>(header.ladder.begin(), header.ladder.end())),
+             Type::kInt64);
   }
   file.set("started", header.started);
   file.set("updated", header.updated);
@@ -55,7 +39,8 @@ Header read_header(const hdf5::Group& file, Checksum& checksum) {
   header.data_checksum = file.text("data_checksum");
   header.shape = {std::lround(file.number("inputs")), std::lround(file.number("outputs"))};
   if (file.has_attribute("ladder")) {
-    for (const double width : checksum(file.numbers("ladder"))) header.ladder.push_back(std::lround(width));
+    for (const double width : checksum(file.numbers("ladder")))
+      header.ladder.push_back(std::lround(width));
   }
   header.started = file.number("started");
   header.updated = file.number("updated");
@@ -65,10 +50,9 @@ Header read_header(const hdf5::Group& file, Checksum& checksum) {
 
 void write_columns(const hdf5::Group& file, const Results& results, Checksum& checksum) {
   std::vector<double> values(results.rows.size());
-  std::iota(values.begin(), values.end(), 0);
-  hdf5::Dataset cell = file.add<double>("cell", values, Type::kInt64);
-  cell.make_scale("cell");
-  const auto add = [&](std::string_view name, std::string_view meaning, Type type, const auto& value_of) {
+  hdf5::Dataset cell = add_counter(file, "cell", std::ssize(values));
+  const auto add = [&](std::string_view name, std::string_view meaning, Type type,
+                       const auto& value_of) {
     std::ranges::transform(results.rows, values.begin(), [&](const Row& row) {
       const double value = value_of(row);
       return type != Type::kFloat64 && std::isnan(value) ? 0 : value;
@@ -82,7 +66,8 @@ void write_columns(const hdf5::Group& file, const Results& results, Checksum& ch
   for (const AxisInfo& axis : all_axes()) {
     if (!has_axis(results.header.job.model.kind, axis.axis)) continue;
     add(axis.name, axis.meaning, is_stored_whole(axis) ? Type::kInt64 : Type::kFloat64,
-        [&](const Row& row) { return row.cell[axis.axis]; }).close();
+        [&](const Row& row) { return row.cell[axis.axis]; })
+        .close();
   }
   std::vector<std::string> names;
   for (std::size_t i = 0; i < results.columns.size(); ++i) {
@@ -90,12 +75,14 @@ void write_columns(const hdf5::Group& file, const Results& results, Checksum& ch
       hdf5::Dataset status = add("status", "0 if the cell was computed", Type::kInt8,
                                  [](const Row& row) { return static_cast<double>(row.status); });
       status.set("flag_values", std::array{0.0, 1.0, 2.0, 3.0}, Type::kInt8);
-      status.set("flag_meanings", join(std::vector<std::string>(kStatusNames.begin(), kStatusNames.end()), " "));
+      status.set("flag_meanings",
+                 join(std::vector<std::string>(kStatusNames.begin(), kStatusNames.end()), " "));
       status.close();
     }
     const Column& column = results.columns[i];
-    hdf5::Dataset dataset = add(column.name, column.meaning, column.integer ? Type::kInt64 : Type::kFloat64,
-                                [&](const Row& row) { return row.values[i]; });
+    hdf5::Dataset dataset =
+        add(column.name, column.meaning, column.integer ? Type::kInt64 : Type::kFloat64,
+            [&](const Row& row) { return row.values[i]; });
     if (!column.units.empty()) dataset.set("units", column.units);
     dataset.close();
     names.push_back(column.name);
@@ -108,7 +95,8 @@ void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum)
   const std::string names = file.text("measured");
   const auto measured = split(names, ' ');
   const std::vector<Index> shape = file.dataset("cell").shape();
-  if (measured.size() < kCommonColumns || shape.size() != 1) throw hdf5::Error("columns are missing");
+  if (measured.size() < kCommonColumns || shape.size() != 1)
+    throw hdf5::Error("columns are missing");
   results.rows.assign(shape[0], {{}, std::vector<double>(measured.size())});
   const auto read = [&](std::string_view name, const auto& store) {
     hdf5::Dataset dataset = file.dataset(std::string(name));
@@ -123,32 +111,13 @@ void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum)
     read(axis.name, [&](Row& row, double value) { row.cell[axis.axis] = value; });
   }
   for (std::size_t i = 0; i < measured.size(); ++i) {
-    if (i == kSeconds) read("status", [](Row& row, double value) { row.status = Status(std::lround(value)); });
-    const hdf5::Dataset dataset = read(measured[i], [&](Row& row, double value) { row.values[i] = value; });
+    if (i == kSeconds)
+      read("status", [](Row& row, double value) { row.status = Status(std::lround(value)); });
+    const hdf5::Dataset dataset =
+        read(measured[i], [&](Row& row, double value) { row.values[i] = value; });
     results.columns.push_back({std::string(measured[i]), dataset.text("long_name"),
                                dataset.type() != Type::kFloat64,
                                dataset.has_attribute("units") ? dataset.text("units") : ""});
-  }
-}
-
-// One line for each failed row, in order.
-std::string reasons_text(std::span<const Row> rows) {
-  std::string text;
-  for (const Row& row : rows) {
-    if (row.ok()) continue;
-    std::ranges::replace_copy(row.reason, std::back_inserter(text), '\n', ' ');
-    text += '\n';
-  }
-  return text;
-}
-
-void read_reasons(const hdf5::Group& file, std::span<Row> rows, Checksum& checksum) {
-  if (!file.has("failures")) return;
-  const std::string text = checksum(file.group("failures").text("reasons"));
-  const auto lines = split(text, '\n');
-  auto line = lines.begin();
-  for (Row& row : rows) {
-    if (!row.ok() && line != lines.end()) row.reason = *line++;
   }
 }
 
@@ -159,11 +128,7 @@ void write_results_file(const Path& path, const Results& results) {
   hdf5::Group file = hdf5::create_file(path);
   write_header(file, results.header, checksum);
   write_columns(file, results, checksum);
-  if (const std::string reasons = reasons_text(results.rows); !reasons.empty()) {
-    hdf5::Group failures = file.add_group("failures");
-    failures.set("reasons", checksum(reasons));
-    failures.close();
-  }
+  write_groups(file, results, checksum);
   file.set("content_crc32", checksum.value(), Type::kInt64);
   file.close();
 }
@@ -180,11 +145,13 @@ Results read_results_file(const Path& path) {
     }
     Checksum checksum;
     Results results;
-    results.header = located(fmt::format("{}, from ddsweep {}", path.string(), file.text("ddsweep_version")),
-                             [&] { return read_header(file, checksum); });
+    results.header =
+        located(fmt::format("{}, from ddsweep {}", path.string(), file.text("ddsweep_version")),
+                [&] { return read_header(file, checksum); });
     read_columns(file, results, checksum);
-    read_reasons(file, results.rows, checksum);
-    if (checksum.value() != file.number("content_crc32")) throw hdf5::Error("its checksum is wrong");
+    read_groups(file, results, checksum);
+    if (checksum.value() != file.number("content_crc32"))
+      throw hdf5::Error("its checksum is wrong");
     return results;
   } catch (const hdf5::Error& error) {
     throw DamagedFile(error.what(), is_ours);

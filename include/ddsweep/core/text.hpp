@@ -12,6 +12,9 @@ namespace ddsweep {
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view old, std::string_view replacement);
+/// With "\n" for each "\r\n" and each lone "\r".
+std::string with_plain_newlines(std::string text);
 /// The trimmed pieces between separators; views into `text`.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator = ", ");

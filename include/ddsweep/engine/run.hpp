@@ -18,6 +18,8 @@ struct RunOptions {
   double deadline = std::numeric_limits<double>::infinity();  ///< on the steady clock
   bool fresh = false;
   std::string libraries;  ///< their versions, to be stored
+  /// Called if the run stops for lack of time, with whether it got anywhere.
+  std::function<void(bool advanced)> on_out_of_time = [](bool /*advanced*/) {};
 };
 
 /// The master: computes what the store lacks, with its own threads and those of the other ranks.
@@ -29,6 +31,8 @@ void serve_master(World& world, const ModelFactory& make_model);
 /// From now on, the signals that ask a job to end make a run save its work and return kStopped.
 void catch_stop_signals();
 bool stop_signalled();
+/// Whether a signal other than SIGUSR1, the warning of a time limit, has come.
+bool cancel_signalled();
 
 /// If so, the process must end without running its libraries' exit handlers under those threads.
 bool threads_left_running();

@@ -15,6 +15,10 @@ namespace ddsweep {
 
 enum class ModelKind : std::uint8_t { kRidge, kNetwork };
 
+inline std::string_view kind_name(ModelKind kind) {
+  return kind == ModelKind::kRidge ? "ridge" : "network";
+}
+
 /// In the order that cells sort by.
 enum class Axis : std::uint8_t {
   kWidth,
@@ -49,7 +53,9 @@ std::optional<Axis> find_axis(std::string_view name);
 bool has_axis(ModelKind kind, Axis axis);
 
 /// A switch point is whole, but needs a real number to be `never`.
-inline bool is_stored_whole(const AxisInfo& axis) { return axis.integer && axis.axis != Axis::kSwitchPoint; }
+inline bool is_stored_whole(const AxisInfo& axis) {
+  return axis.integer && axis.axis != Axis::kSwitchPoint;
+}
 
 /// One `T` for each axis.
 template <typename T>

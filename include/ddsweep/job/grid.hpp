@@ -28,7 +28,12 @@ std::vector<Cell> cells_of(const Job& job, Shape shape);
 /// The one cell that "width=53,seed=0" picks from the job's grid.
 Cell pick_cell(const Job& job, Shape shape, std::string_view choice);
 
-/// The widths, ascending, of those of the sorted `cells` that reuse weights.
-std::vector<Index> ladder_of(std::span<const Cell> cells);
+/// Whether a cell's result depends on the job's narrower widths.
+inline bool depends_on_ladder(const Job& job, const Cell& cell) {
+  return cell.reuses_weights() || job.network.scratch_epochs == ScratchEpochs::kCumulative;
+}
+
+/// The widths, ascending, of those of the sorted `cells` that do.
+std::vector<Index> ladder_of(const Job& job, std::span<const Cell> cells);
 
 }  // namespace ddsweep

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ddsweep/job/grid.hpp"
-#include "ddsweep/model/dump.hpp"
+#include "ddsweep/model/arrays.hpp"
 #include "ddsweep/model/row.hpp"
 
 namespace ddsweep {
@@ -55,14 +55,16 @@ class Model {
   /// Cells with equal keys share work, and start as one task. The engine may cut it between widths.
   [[nodiscard]] virtual Cell task_key(const Cell& cell) const = 0;
   [[nodiscard]] virtual Estimate estimate(std::span<const Cell> cells) const = 0;
-  [[nodiscard]] virtual std::vector<std::string> checkpoint_keys(std::span<const Cell> /*cells*/) const {
+  [[nodiscard]] virtual std::vector<std::string> checkpoint_keys(
+      std::span<const Cell> /*cells*/) const {
     return {};
   }
 
   /// Emits one row for each cell, unless it is asked to stop. If it throws, the rest fail.
   virtual void run(std::span<const Cell> cells, Reporter& reporter) const = 0;
 
-  [[nodiscard]] virtual Dump dump(const Cell& cell) const = 0;
+  /// Everything needed to recompute one cell without ddsweep.
+  [[nodiscard]] virtual Arrays dump(const Cell& cell) const = 0;
 
   /// Times a moment of typical work on this machine, to turn costs into seconds.
   [[nodiscard]] virtual double seconds_per_cost() const = 0;

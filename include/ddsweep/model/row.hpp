@@ -38,12 +38,20 @@ enum CommonColumn : std::uint8_t {
 
 std::vector<Column> common_columns();
 
+inline constexpr std::array<std::string_view, 6> kHistoryFields{
+    "epoch", "train_mse", "test_mse", "train_error", "test_error", "weight_norm"};
+
+/// A network at one epoch. After the epoch, the fields stand where their columns do.
+using Snapshot = std::array<double, kHistoryFields.size()>;
+
 /// What was measured for one cell.
 struct Row {
   Cell cell;
   std::vector<double> values;  ///< one for each column
   Status status = Status::kOk;
   std::string reason{};  ///< why it failed
+  std::vector<Snapshot> history{};
+  std::vector<float> predictions{};  ///< for the first test examples, row-major
 
   [[nodiscard]] bool ok() const { return status == Status::kOk; }
 
@@ -53,7 +61,7 @@ struct Row {
   /// Fails the row if a loss or the norm is infinite or NaN.
   void require_finite(std::string_view why);
 
-  void serialize(auto& archive) { archive(cell, values, status, reason); }
+  void serialize(auto& archive) { archive(cell, values, status, reason, history, predictions); }
 };
 
 }  // namespace ddsweep

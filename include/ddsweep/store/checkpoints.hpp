@@ -16,8 +16,8 @@ class Checkpoints {
 
   [[nodiscard]] bool any() const { return !present_.empty(); }
   [[nodiscard]] std::string load(const std::string& key) const;
-  /// An empty `state` removes the checkpoint.
-  void save(const std::string& key, const std::string& state);
+  /// An empty `state` removes the checkpoint. Returns whether it stored a new state.
+  bool save(const std::string& key, const std::string& state);
 
  private:
   [[nodiscard]] Path path_of(const std::string& key) const;

@@ -18,6 +18,7 @@ struct Header {
   Shape shape;
   /// The ladder, as far up as rows depend on it.
   std::vector<Index> ladder;
+  std::vector<double> kept_targets;  ///< of the test examples that rows hold predictions for
   std::string libraries;
   std::string program_version;
   double started = 0;  ///< seconds since 1970
@@ -36,10 +37,14 @@ struct Results {
   /// refusal of a different experiment. Results with no rows conflict with nothing.
   void absorb(Results other, std::string_view name, std::string_view other_name);
 
-  /// Those of the sorted `cells` that have no ok row with all of the `wanted` columns.
-  [[nodiscard]] std::vector<Cell> missing(std::span<const Cell> cells,
-                                          std::span<const Column> wanted = {}) const;
+  /// Whether a row is ok and has every measurement that the job of `run` asks for.
+  [[nodiscard]] bool is_complete(const Row& row, const Header& run) const;
+
+  /// Those of the sorted `cells` that have no such row.
+  [[nodiscard]] std::vector<Cell> missing(std::span<const Cell> cells, const Header& run) const;
 };
+
+bool is_same_experiment(const Header& first, const Header& second);
 
 /// Refuses, showing each difference, unless rows of the two could stand in one file.
 void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,

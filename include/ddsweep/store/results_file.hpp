@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "ddsweep/core/files.hpp"
-#include "ddsweep/model/dump.hpp"
 #include "ddsweep/store/results.hpp"
 
 namespace ddsweep {
@@ -22,9 +21,5 @@ void write_results_file(const Path& path, const Results& results);
 
 /// Refuses a sound file of some other kind, or of a later format.
 Results read_results_file(const Path& path);
-
-/// Refuses a path that cannot be written, or that holds anything but an earlier dump.
-void require_dump_target(const Path& path);
-void write_dump_file(const Path& path, const Dump& dump, const Cell& cell, ModelKind kind);
 
 }  // namespace ddsweep

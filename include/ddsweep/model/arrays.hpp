@@ -8,13 +8,14 @@
 
 namespace ddsweep {
 
-/// Everything needed to recompute one cell without ddsweep.
-struct Dump {
+/// Named arrays on their way to a file.
+struct Arrays {
   struct Array {
     std::string name;
     std::vector<Index> shape;
     std::vector<double> values;  ///< row-major
     bool integer = false;
+    std::vector<std::string> dimensions;  ///< earlier arrays that hold its coordinates, or itself
   };
 
   std::vector<Array> arrays;

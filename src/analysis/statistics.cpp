@@ -1,0 +1,83 @@
+#include "ddsweep/analysis/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <boost/math/distributions/students_t.hpp>
+
+namespace ddsweep {
+namespace {
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / real(std::ssize(values));
+}
+
+double co_moment(std::span<const double> x, std::span<const double> y) {
+  const double x_mean = mean_of(x);
+  const double y_mean = mean_of(y);
+  double sum = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) sum += (x[i] - x_mean) * (y[i] - y_mean);
+  return sum;
+}
+
+double quantile(std::span<const double> sorted, double share) {
+  const double position = share * real(std::ssize(sorted) - 1);
+  const double below = sorted[static_cast<std::size_t>(position)];
+  const double above = sorted[static_cast<std::size_t>(std::ceil(position))];
+  return below == above ? below : below + (above - below) * (position - std::floor(position));
+}
+
+std::vector<double> ranks_of(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  std::vector<double> ranks;
+  for (const double value : values) {
+    const auto [first, end] = std::ranges::equal_range(sorted, value);
+    ranks.push_back(real((first - sorted.begin()) + (end - sorted.begin())));
+  }
+  return ranks;
+}
+
+}  // namespace
+
+Summary summarise(std::vector<double> values) {
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  const Index count = std::ssize(values);
+  return {count,
+          mean_of(values),
+          count > 1 ? std::sqrt(co_moment(values, values) / real(count - 1)) : kNotMeasured,
+          quantile(values, 0.5),
+          quantile(values, 0.25),
+          quantile(values, 0.75)};
+}
+
+Summary summarise(Point point, std::size_t metric) {
+  std::vector<double> values;
+  values.reserve(point.size());
+  for (const Record& record : point) {
+    if (record.measured() && !std::isnan(record.values[metric]))
+      values.push_back(record.values[metric]);
+  }
+  return summarise(std::move(values));
+}
+
+double margin_of_mean(const Summary& summary) {
+  if (summary.count < 2) return kNotMeasured;
+  const double factor =
+      boost::math::quantile(boost::math::students_t(real(summary.count - 1)), 0.975);
+  return factor * summary.deviation / std::sqrt(real(summary.count));
+}
+
+double slope(std::span<const double> x, std::span<const double> y) {
+  return co_moment(x, y) / co_moment(x, x);
+}
+
+double rank_correlation(std::span<const double> x, std::span<const double> y) {
+  const std::vector<double> first = ranks_of(x);
+  const std::vector<double> second = ranks_of(y);
+  return co_moment(first, second) / std::sqrt(co_moment(first, first) * co_moment(second, second));
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ddtool ${sources})
+target_link_libraries(ddtool PRIVATE
+  ddsweep::analysis ddsweep::data CURL::libcurl nlohmann_json::nlohmann_json)
+ddsweep_embed(ddtool kReportPage ${CMAKE_CURRENT_SOURCE_DIR}/report/page.html)
+ddsweep_embed(ddtool kReportStyle ${CMAKE_CURRENT_SOURCE_DIR}/report/style.css)
+ddsweep_embed(ddtool kReportCharts ${CMAKE_CURRENT_SOURCE_DIR}/report/charts.js)
+ddsweep_embed(ddtool kReportScript ${CMAKE_CURRENT_SOURCE_DIR}/report/report.js)

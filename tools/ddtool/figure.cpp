@@ -1,0 +1,255 @@
+#include "figure.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "ddsweep/analysis/statistics.hpp"
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/text.hpp"
+#include "labels.hpp"
+
+namespace ddsweep {
+namespace {
+
+/// Which dimension goes where.
+struct Layout {
+  Dimension along;                      ///< what a curve runs through
+  std::optional<std::size_t> x_metric;  ///< shown on the x axis in place of that
+  std::optional<Dimension> curves;
+  std::vector<Dimension> panels;
+};
+
+Layout choose_layout(const Frame& frame, const FigureOptions& options) {
+  std::vector<Dimension> free = varying_dimensions(frame);
+  std::vector<Dimension> taken;
+  const auto take = [&](Dimension dimension) {
+    if (dimension == Axis::kSeed)
+      refuse("seeds make the band around a curve; pick one with --where seed=0");
+    if (std::ranges::count(taken, dimension) > 0)
+      refuse("{} cannot be used twice in a figure", dimension.name());
+    std::erase(free, dimension);
+    return taken.emplace_back(dimension);
+  };
+  Layout layout{Axis::kWidth, {}, {}, {}};
+  if (const auto& name = options.heat ? options.heat : options.curves)
+    layout.curves = take(frame.dimension(*name));
+  if (options.panels) layout.panels.push_back(take(frame.dimension(*options.panels)));
+  if (options.x && frame.has_metric(*options.x)) layout.x_metric = frame.metric(*options.x);
+  if (options.x && !layout.x_metric) {
+    layout.along = take(frame.dimension(*options.x));
+  } else {
+    layout.along = take(free.empty() ? Axis::kWidth : free.front());
+  }
+  if (!layout.curves && !free.empty()) {
+    layout.curves = take(
+        std::ranges::max(free, {}, [&](Dimension one) { return frame.values_of(one).size(); }));
+  }
+  layout.panels.insert(layout.panels.end(), free.begin(), free.end());
+  return layout;
+}
+
+std::optional<Dot> dot_of(Point point, std::size_t metric, const Layout& layout, bool mean) {
+  const Summary summary = summarise(point, metric);
+  const double x =
+      layout.x_metric ? summarise(point, *layout.x_metric).median : point[0].at(layout.along);
+  const double error = summary.count > 1 ? summary.deviation / std::sqrt(real(summary.count)) : 0;
+  const Dot dot =
+      mean ? Dot{x, summary.mean, summary.mean - error, summary.mean + error, summary.count}
+           : Dot{x, summary.median, summary.lower_quartile, summary.upper_quartile, summary.count};
+  return std::isfinite(dot.x + dot.low + dot.high) ? std::optional(dot) : std::nullopt;
+}
+
+void add_markers(const Frame& frame, const Layout& layout, const Cell& cell, std::size_t curve,
+                 Panel& panel) {
+  const ModelKind kind = frame.header.job.model.kind;
+  const Shape shape = frame.header.shape;
+  const auto add = [&](Marker::Kind marker_kind, double x) {
+    const auto same = std::ranges::find_if(
+        panel.markers, [&](const Marker& one) { return one.kind == marker_kind && one.x == x; });
+    if (same == panel.markers.end()) return panel.markers.push_back({marker_kind, x, curve});
+    same->curve.reset();
+  };
+  if (layout.along == Axis::kSamples && !layout.x_metric) {
+    add(Marker::Kind::kThreshold,
+        real(parameter_count(kind, cell.width(), shape)) / real(shape.outputs));
+  }
+  if (layout.along != Axis::kWidth || layout.x_metric.value_or(kParameters) != kParameters) return;
+  const auto position = [&](Index width) {
+    return real(layout.x_metric ? parameter_count(kind, width, shape) : width);
+  };
+  add(Marker::Kind::kThreshold, position(threshold_width(kind, cell.samples(), shape)));
+  if (cell.switch_point() > 0 && cell.switch_point() != kNever) {
+    add(Marker::Kind::kSwitchPoint, position(static_cast<Index>(cell.switch_point())));
+  }
+}
+
+// A training loss that falls to zero would stretch a log scale over twenty empty decades.
+Scale vertical_scale(const Figure& figure, std::size_t row, bool is_training, std::string label,
+                     std::optional<bool> log) {
+  std::vector<double> centres;
+  std::vector<double> extent;
+  double least_top = kNever;
+  for (const Panel& panel : figure.panels) {
+    for (const Series& series : panel.charts[row]) {
+      for (const Dot& dot : series.dots) {
+        centres.push_back(dot.y);
+        extent.insert(extent.end(), {dot.low, dot.high});
+      }
+      if (!series.dots.empty())
+        least_top = std::min(least_top, std::ranges::max(series.dots, {}, &Dot::y).y);
+    }
+  }
+  if (centres.empty()) return value_scale(std::move(label), {}, false, 0);
+  const double most = std::ranges::max(centres);
+  std::erase_if(centres, [](double value) { return value <= 0; });
+  const double least = is_training || centres.empty() ? least_top : std::ranges::min(centres);
+  const double floor = is_training ? least_top / 1000 : least / 3;
+  return value_scale(std::move(label), extent,
+                     most > 0 && log.value_or(least > 0 && most > 20 * least), floor);
+}
+
+void set_scales(const Frame& frame, const Layout& layout, const FigureOptions& options,
+                const std::vector<std::vector<std::size_t>>& rows, Figure& figure) {
+  std::vector<double> xs;
+  Index least_seeds = std::numeric_limits<Index>::max();
+  Index most_seeds = 0;
+  for (const Panel& panel : figure.panels) {
+    for (const auto& chart : panel.charts) {
+      for (const Series& series : chart) {
+        for (const Dot& dot : series.dots) {
+          xs.push_back(dot.x);
+          least_seeds = std::min(least_seeds, dot.seeds);
+          most_seeds = std::max(most_seeds, dot.seeds);
+        }
+      }
+    }
+  }
+  if (xs.empty()) refuse("there is nothing to draw yet: no selected cell has these measures");
+  figure.x = position_scale(
+      label_of(layout.x_metric ? frame.metrics[*layout.x_metric].name : layout.along.name()), xs,
+      options.log_x);
+  const std::string seeds =
+      fmt::format(" of {}{} seeds",
+                  least_seeds < most_seeds ? fmt::format("{} to ", least_seeds) : "", most_seeds);
+  figure.centre = (options.mean ? "mean" : "median") + seeds;
+  figure.spread = (options.mean ? "mean and standard error" : "median and quartiles") + seeds;
+  if (most_seeds == 1) figure.centre = figure.spread = "one seed";
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    std::vector<std::string> labels;
+    for (const std::size_t metric : rows[row])
+      labels.push_back(label_of(frame.metrics[metric].name));
+    const bool is_training = frame.metrics[rows[row][0]].name.starts_with("train_");
+    figure.rows.push_back(
+        {labels,
+         vertical_scale(figure, row, is_training,
+                        labels.size() > 1 ? shared_label(labels) : labels[0], options.log_y)});
+  }
+  for (Panel& panel : figure.panels) {
+    std::erase_if(panel.markers, [&](const Marker& marker) {
+      return marker.x < figure.x.least || marker.x > figure.x.most;
+    });
+    for (Marker& marker : panel.markers) {
+      if (figure.curves.size() == 1 || options.heat) marker.curve.reset();
+    }
+  }
+}
+
+}  // namespace
+
+std::string Figure::colour_of(const Series& series) const {
+  // Okabe and Ito's colours, which stay apart for colour-blind readers.
+  constexpr std::array<const char*, 5> kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                "#000000"};
+  return curves.size() > 1 ? curves[series.curve].colour
+                           : kColours[series.metric % kColours.size()];
+}
+
+std::vector<Dimension> varying_dimensions(const Frame& frame) {
+  std::vector<Dimension> varying;
+  for (const Dimension dimension :
+       {Dimension(Axis::kWidth), Dimension::epoch(), Dimension(Axis::kSamples),
+        Dimension(Axis::kPenalty), Dimension(Axis::kRadius), Dimension(Axis::kLabelNoise),
+        Dimension(Axis::kSwitchPoint)}) {
+    const auto differs = [&](const Record& record) {
+      return record.at(dimension) != frame.records[0].at(dimension);
+    };
+    if (std::ranges::any_of(frame.records, differs)) varying.push_back(dimension);
+  }
+  return varying;
+}
+
+std::string default_metrics(const Frame& frame) {
+  std::string metrics = "test_mse";
+  for (const char* estimate : {"exact_mse", "predicted_mse", "loo_mse"}) {
+    if (frame.has_metric(estimate)) metrics += fmt::format("+{}", estimate);
+  }
+  metrics += ",train_mse";
+  if (frame.has_metric("variance")) metrics += ",bias_squared+variance+ensemble_mse";
+  return metrics;
+}
+
+Figure make_figure(const Frame& frame, const FigureOptions& options) {
+  const Layout layout = choose_layout(frame, options);
+  std::vector<std::vector<std::size_t>> rows;
+  const std::string metrics =
+      options.metrics.value_or(options.heat ? "test_mse" : default_metrics(frame));
+  for (const std::string_view row : split(metrics, ',')) {
+    rows.emplace_back();
+    for (const std::string_view name : split(row, '+')) rows.back().push_back(frame.metric(name));
+    if (options.heat &&
+        (rows.back().size() > 1 || layout.x_metric.value_or(kParameters) != kParameters)) {
+      refuse("a heat map shows one metric in each chart, over two axes");
+    }
+  }
+
+  Figure figure;
+  figure.title = options.title;
+  const std::vector<double> values =
+      layout.curves ? frame.values_of(*layout.curves) : std::vector<double>{0};
+  if (layout.curves) figure.curve_title = label_of(layout.curves->name());
+  for (const double value : values) {
+    const double position = kBrightestLine * real(std::ssize(figure.curves)) /
+                            std::max(real(std::ssize(values) - 1), 1.0);
+    figure.curves.push_back({value, value_label(value), viridis(position)});
+  }
+  if (options.heat) {
+    if (values.back() == kNever)
+      refuse("a heat map has no place for switch_point = never; leave it out with --where");
+    figure.heat = position_scale(figure.curve_title, values, std::nullopt);
+  }
+
+  std::map<std::vector<double>, std::map<std::size_t, std::vector<Point>>> panels;
+  for (const Point point : frame.points()) {
+    std::vector<double> key;
+    for (const Dimension dimension : layout.panels) key.push_back(point[0].at(dimension));
+    panels[key][layout.curves
+                    ? std::ranges::lower_bound(values, point[0].at(*layout.curves)) - values.begin()
+                    : 0]
+        .push_back(point);
+  }
+  for (const auto& [key, curves] : panels) {
+    Panel& panel = figure.panels.emplace_back();
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < key.size(); ++i)
+      parts.push_back(label_of(layout.panels[i].name()) + " = " + value_label(key[i]));
+    panel.title = join(parts);
+    panel.charts.resize(rows.size());
+    for (const auto& [curve, points] : curves) {
+      add_markers(frame, layout, points[0][0].cell, curve, panel);
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        for (std::size_t i = 0; i < rows[row].size(); ++i) {
+          Series& series = panel.charts[row].emplace_back(Series{curve, i, {}});
+          for (const Point point : points) {
+            if (const auto dot = dot_of(point, rows[row][i], layout, options.mean))
+              series.dots.push_back(*dot);
+          }
+        }
+      }
+    }
+  }
+  set_scales(frame, layout, options, rows, figure);
+  return figure;
+}
+
+}  // namespace ddsweep

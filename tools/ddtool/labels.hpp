@@ -1,0 +1,25 @@
+// The words and colours of figures.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ddsweep {
+
+/// "test loss" for "test_mse".
+std::string label_of(std::string_view name);
+
+/// The label of an axis that several metrics share.
+std::string shared_label(std::span<const std::string> labels);
+
+/// "0.01", "3000", "10⁻⁸", "never".
+std::string value_label(double value);
+
+/// The rest of viridis is too pale for lines on white.
+inline constexpr double kBrightestLine = 0.86;
+
+/// Viridis, as "#rrggbb", for a position from 0 to 1.
+std::string viridis(double position);
+
+}  // namespace ddsweep

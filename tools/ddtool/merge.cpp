@@ -1,0 +1,39 @@
+#include "commands.hpp"
+#include "ddsweep/analysis/tally.hpp"
+#include "ddsweep/core/text.hpp"
+#include "ddsweep/store/store.hpp"
+#include "reading.hpp"
+
+namespace ddsweep {
+namespace {
+
+Exit run_merge(const Arguments& arguments) {
+  std::vector<std::string> files = arguments.operands;
+  if (files.size() > 1 && !arguments.has("out"))
+    refuse("joining several files needs --out FILE.h5");
+  const std::string out = arguments.text("out").value_or(files[0]);
+  std::erase(files, out);
+  Store store(out);
+  if (!files.empty()) store.include(read_union(files), join(files));
+  if (store.results().rows.empty())
+    refuse("there are no results to merge in {}", join(arguments.operands));
+  store.prepare_to_write();
+  store.fold();
+  const JobTally tally = tally_job(store.results());
+  say("{} has {}; of the latest job's {}, {} failed and {} are missing", out,
+      counted(std::ssize(store.results().rows), "row"), counted(tally.cells, "cell"), tally.failed,
+      tally.missing());
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {"merge",
+          "FILE.h5...",
+          "Fold a file's parts into it, or join the results of one experiment.",
+          {{"out", "FILE.h5", "where to join them; rows that it already has are kept"}},
+          run_merge};
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,61 @@
+#include "reading.hpp"
+
+#include <algorithm>
+
+#include "ddsweep/store/store.hpp"
+
+namespace ddsweep {
+
+Flag where_flag() {
+  return {"where", "AXIS=VALUES",
+          "keep only these cells: penalty=1e-8,1 or width=100..4000; may be repeated"};
+}
+
+std::vector<Flag> selection_flags(const std::vector<Flag>& own) {
+  std::vector<Flag> flags{
+      where_flag(),
+      {"history", "", "use the training histories, with epoch as one more axis"},
+      {"penalty-by", "loo_mse", "follow the penalty that loo_mse or gcv_mse picks for each cell"}};
+  flags.insert(flags.end(), own.begin(), own.end());
+  return flags;
+}
+
+Selection selection_of(const Arguments& arguments) {
+  const auto names_epoch = [](const auto& flag) {
+    return flag.first != "out" && flag.first != "title" &&
+           (flag.second == "epoch" || flag.second.starts_with("epoch="));
+  };
+  return {arguments.texts("where"),
+          arguments.has("history") || std::ranges::any_of(arguments.flags, names_epoch),
+          arguments.text("penalty-by")};
+}
+
+Results read_union(std::span<const std::string> files) {
+  Results all = read_results(files[0]);
+  for (const std::string& file : files.subspan(1)) all.absorb(read_results(file), files[0], file);
+  return all;
+}
+
+std::vector<Experiment> read_experiments(std::span<const std::string> files,
+                                         const Selection& selection) {
+  std::vector<std::pair<std::string, Results>> groups;
+  for (const std::string& file : files) {
+    Results results = read_results(file);
+    const std::string name = Path(file).filename();
+    const auto same = std::ranges::find_if(groups, [&](const auto& group) {
+      return is_same_experiment(group.second.header, results.header);
+    });
+    if (same == groups.end()) {
+      groups.emplace_back(name, std::move(results));
+    } else {
+      same->second.absorb(std::move(results), same->first, name);
+      same->first += ", " + name;
+    }
+  }
+  std::vector<Experiment> experiments;
+  for (auto& [name, results] : groups)
+    experiments.push_back({name, make_frame(std::move(results), selection)});
+  return experiments;
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,51 @@
+#include "commands.hpp"
+#include "ddsweep/analysis/tally.hpp"
+#include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/text.hpp"
+#include "ddsweep/store/store.hpp"
+
+namespace ddsweep {
+namespace {
+
+constexpr std::size_t kReasonsShown = 20;
+
+void print_status(const std::string& file) {
+  const Results results = read_results(file);
+  const Header& header = results.header;
+  const JobTally tally = tally_job(results);
+  fmt::print("{}: {} on {}\n", file, kind_name(header.job.model.kind), header.job.data.source);
+  fmt::print("cells    {}\ndone     {}\nfailed   {}\nmissing  {}\n", tally.cells, tally.done,
+             tally.failed, tally.missing());
+  if (tally.other_rows > 0) fmt::print("others   {} from earlier grids\n", tally.other_rows);
+  fmt::print("updated  {} ago\n", duration_text(std::max(unix_seconds() - header.updated, 0.0)));
+  if (tally.cells_per_second > 0) {
+    fmt::print("rate     {:.3g} cells a second\n", tally.cells_per_second);
+    if (tally.missing() > 0) {
+      fmt::print("left     {} of running at that rate\n",
+                 duration_text(real(tally.missing()) / tally.cells_per_second));
+    }
+  }
+  std::size_t shown = 0;
+  for (const auto& [reason, failure] : tally.failures) {
+    if (shown++ >= kReasonsShown) continue;
+    fmt::print("{} failed: {}\n  first: {}\n", counted(failure.count, "cell"), reason,
+               cell_text(failure.first, header.job.model.kind));
+  }
+  if (shown > kReasonsShown)
+    fmt::print("`ddtool export` has the other {} reasons\n", shown - kReasonsShown);
+}
+
+}  // namespace
+
+Command status_command() {
+  return {"status",
+          "FILE.h5...",
+          "Count the cells that are done, failed and missing, with reasons and the time left.",
+          {},
+          [](const Arguments& arguments) {
+            for (const std::string& file : arguments.operands) print_status(file);
+            return Exit::kDone;
+          }};
+}
+
+}  // namespace ddsweep
