@@ -6,7 +6,7 @@ target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSI
 
 ddsweep_module(job USES core LIBRARIES Boost::program_options)
 ddsweep_module(hdf5 USES core LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
-ddsweep_module(data USES core job hdf5)
+ddsweep_module(data USES core job hdf5 LIBRARIES PkgConfig::libzip)
 
 ddsweep_module(sparse USES core data
   PUBLIC_LIBRARIES Eigen3::Eigen PkgConfig::openblas Boost::headers hwy::hwy)

@@ -60,9 +60,12 @@ double Dataset::memory() const { return memory_of(train) + memory_of(test); }
 
 std::string describe(const Dataset& data) {
   std::string text = fmt::format(
-      "{}, {}, {}, {}", counted(data.train.size(), "training example"),
+      "{}, {}, {}, {}",
+      data.teacher_noise ? "new training examples for each seed"
+                         : counted(data.train.size(), "training example"),
       counted(data.test.size(), "test example"), counted(data.shape().inputs, "feature"),
-      counted(data.shape().outputs, data.test.targets.are_classes() ? "class" : "regression target"));
+      counted(data.shape().outputs,
+              data.test.targets.are_classes() ? "class" : "regression target"));
   for (const std::string& note : data.notes) text += "; " + note;
   return text;
 }

@@ -1,10 +1,9 @@
 #include <array>
 
-#include "data/idx.hpp"
+#include "data/formats.hpp"
 #include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
-#include "ddsweep/data/dataset.hpp"
 #include "ddsweep/data/named_sets.hpp"
 #include "ddsweep/job/options.hpp"
 
@@ -16,24 +15,45 @@ std::string checksum_of(const Dataset& data) {
   Digest digest;
   for (const Examples* examples : {&data.train, &data.test}) {
     const auto& [inputs, targets] = *examples;
-    digest.add(std::array{real(inputs.rows), real(inputs.columns), inputs.divisor, real(targets.outputs)});
+    digest.add(
+        std::array{real(inputs.rows), real(inputs.columns), inputs.divisor, real(targets.outputs)});
     digest.add(inputs.bytes).add(inputs.reals).add(targets.labels).add(targets.values);
   }
   return digest.hex();
 }
 
+Reading read_source(const Path& source, const DataSettings& settings) {
+  if (std::error_code ignored; !exists(source, ignored)) {
+    refuse("data.source is not mnist, fashion-mnist or gaussian, and there is no {}",
+           source.string());
+  }
+  if (!settings.test.empty() && exists(Path(settings.test)) &&
+      holds_arrays(source) != holds_arrays(settings.test)) {
+    refuse("{} and {} must be of the same format", source.string(), settings.test);
+  }
+  if (holds_arrays(source)) return read_arrays(source, settings);
+  const auto read = [](const Path& path) {
+    return TextFile{path, with_plain_newlines(read_text(path))};
+  };
+  const TextFile train = read(source);
+  const std::optional<TextFile> test =
+      settings.test.empty() ? std::nullopt : std::optional(read(settings.test));
+  return is_libsvm(train.text) ? read_libsvm(train, test, settings)
+                               : read_tables(train, test, settings);
+}
+
+Dataset read_dataset(const DataSettings& settings) {
+  if (settings.source == "gaussian") return make_gaussian(settings);
+  const Path source =
+      is_named_source(settings.source) ? find_named_set(settings.source) : Path(settings.source);
+  Reading reading = read_source(source, settings);
+  return located(source.string(), [&] { return prepare(std::move(reading), settings); });
+}
+
 }  // namespace
 
 Dataset load_dataset(const DataSettings& settings) {
-  const Path source = is_named_source(settings.source) ? find_named_set(settings.source) : Path(settings.source);
-  if (std::error_code ignored; !exists(source, ignored)) {
-    refuse("data.source is not mnist or fashion-mnist, and there is no {}", source.string());
-  }
-  Dataset data = read_idx_folder(source);
-  if (data.train.inputs.columns != data.test.inputs.columns) {
-    refuse("{}: training examples have {}, but test examples have {}", source.string(),
-           counted(data.train.inputs.columns, "feature"), data.test.inputs.columns);
-  }
+  Dataset data = read_dataset(settings);
   if (settings.test_samples > data.test.size()) {
     refuse("data.test_samples asks for {}, but {} has only {}", settings.test_samples,
            settings.source, counted(data.test.size(), "test example"));

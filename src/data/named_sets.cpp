@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "data/idx.hpp"
+#include "data/array.hpp"
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
@@ -37,13 +37,18 @@ Path cache_folder(std::string_view name) {
 
 Path find_named_set(std::string_view name) {
   std::vector<std::string> folders{cache_folder(name), Path("/usr/share/datasets") / name};
-  if (const auto data = environment("DDSWEEP_DATA")) folders.insert(folders.begin(), Path(*data) / name);
+  if (const auto data = environment("DDSWEEP_DATA"))
+    folders.insert(folders.begin(), Path(*data) / name);
   for (const Path folder : folders) {
-    const auto is_there = [&](std::string_view file) { return find_idx_file(folder, file).has_value(); };
+    const auto is_there = [&](std::string_view file) {
+      return find_idx_file(folder, file).has_value();
+    };
     if (std::ranges::all_of(kIdxFiles, is_there)) return folder;
   }
-  refuse("the four files of {0} are in none of {1}; get them with `ddtool fetch {0}`, or set "
-         "DDSWEEP_DATA to the folder that holds {0}/", name, join(folders));
+  refuse(
+      "the four files of {0} are in none of {1}; get them with `ddtool fetch {0}`, or set "
+      "DDSWEEP_DATA to the folder that holds {0}/",
+      name, join(folders));
 }
 
 }  // namespace ddsweep

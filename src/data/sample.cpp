@@ -1,5 +1,6 @@
 #include "ddsweep/data/sample.hpp"
 
+#include "data/formats.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/core/text.hpp"
@@ -7,6 +8,8 @@
 namespace ddsweep {
 
 Examples draw_examples(const Dataset& data, Index seed, Index count) {
+  if (data.teacher_noise)
+    return gaussian_examples(data.shape().inputs, *data.teacher_noise, seed, false, count);
   return data.train.select(Random(seed, Purpose::kSubset).shuffled(data.train.size(), count));
 }
 
@@ -25,11 +28,11 @@ Targets with_label_noise(Targets targets, Index seed, double level) {
 void check_job_fits_data(const Job& job, const Dataset& data) {
   const double samples = job.sweep[Axis::kSamples].back();
   const std::string available = counted(data.train.size(), "training example");
-  if (samples > real(data.train.size())) {
+  if (samples > real(data.pool_size())) {
     refuse("sweep.samples asks for {}, but {} has only {}", samples, job.data.source, available);
   }
   if (job.network.patience > 0 &&
-      samples + real(job.network.validation_samples) > real(data.train.size())) {
+      samples + real(job.network.validation_samples) > real(data.pool_size())) {
     refuse("{} samples and {} network.validation_samples are more than the {} of {}", samples,
            job.network.validation_samples, available, job.data.source);
   }

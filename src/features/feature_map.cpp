@@ -10,7 +10,10 @@ namespace ddsweep {
 namespace {
 
 std::map<std::string, FeatureFactory>& feature_factories() {
-  static std::map<std::string, FeatureFactory> factories{{"relu", make_relu_map}};
+  static std::map<std::string, FeatureFactory> factories{{"relu", make_relu_map},
+                                                         {"fourier", make_fourier_map},
+                                                         {"forest", make_forest_map},
+                                                         {"identity", make_identity_map}};
   return factories;
 }
 
@@ -43,7 +46,12 @@ void register_feature_map(const std::string& name, FeatureFactory factory) {
   feature_factories()[name] = std::move(factory);
 }
 
-void check_feature_map(const Job& job) {
+void check_feature_map(const Job& job, Shape shape) {
+  const Index most = shape.inputs + (job.model.bias ? 1 : 0);
+  if (job.model.features == "identity" && job.sweep[Axis::kWidth].back() > real(most)) {
+    refuse("sweep.width reaches {}, but identity features of this data end at width {}",
+           job.sweep[Axis::kWidth].back(), most);
+  }
   if (feature_factories().contains(job.model.features)) return;
   std::vector<std::string> names;
   for (const auto& [name, factory] : feature_factories()) names.push_back(name);

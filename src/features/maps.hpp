@@ -18,5 +18,8 @@ class FeatureMapOf : public FeatureMap {
 };
 
 std::unique_ptr<FeatureMap> make_relu_map(const FeatureRequest& request);
+std::unique_ptr<FeatureMap> make_fourier_map(const FeatureRequest& request);
+std::unique_ptr<FeatureMap> make_forest_map(const FeatureRequest& request);
+std::unique_ptr<FeatureMap> make_identity_map(const FeatureRequest& request);
 
 }  // namespace ddsweep

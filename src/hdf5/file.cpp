@@ -36,12 +36,18 @@ Status check(Status status) {
 
 hid_t native(Type type) {
   switch (type) {
-    case Type::kFloat32: return H5T_NATIVE_FLOAT;
-    case Type::kInt64: return H5T_NATIVE_INT64;
-    case Type::kInt32: return H5T_NATIVE_INT32;
-    case Type::kInt8: return H5T_NATIVE_INT8;
-    case Type::kUint8: return H5T_NATIVE_UINT8;
-    default: return H5T_NATIVE_DOUBLE;
+    case Type::kFloat32:
+      return H5T_NATIVE_FLOAT;
+    case Type::kInt64:
+      return H5T_NATIVE_INT64;
+    case Type::kInt32:
+      return H5T_NATIVE_INT32;
+    case Type::kInt8:
+      return H5T_NATIVE_INT8;
+    case Type::kUint8:
+      return H5T_NATIVE_UINT8;
+    default:
+      return H5T_NATIVE_DOUBLE;
   }
 }
 
@@ -63,7 +69,8 @@ Handle file_access() {
 Handle creation_properties(hid_t kind) {
   Handle properties(H5Pcreate(kind), H5Pclose);
   check(H5Pset_attr_creation_order(properties.id(), kCreationOrder));
-  if (kind != H5P_DATASET_CREATE) check(H5Pset_link_creation_order(properties.id(), kCreationOrder));
+  if (kind != H5P_DATASET_CREATE)
+    check(H5Pset_link_creation_order(properties.id(), kCreationOrder));
   return properties;
 }
 
@@ -107,7 +114,8 @@ void Object::set(const std::string& name, double value, Type type) const {
 }
 
 void Object::set(const std::string& name, std::span<const double> values, Type type) const {
-  write_attribute(*this, name, native(type), {std::ssize(values)}, H5T_NATIVE_DOUBLE, values.data());
+  write_attribute(*this, name, native(type), {std::ssize(values)}, H5T_NATIVE_DOUBLE,
+                  values.data());
 }
 
 bool Object::has_attribute(const std::string& name) const {
@@ -142,8 +150,8 @@ std::vector<Index> Dataset::shape() const {
 
 Type Dataset::type() const {
   const Handle stored(H5Dget_type(id()), H5Tclose);
-  for (const Type type : {Type::kFloat64, Type::kFloat32, Type::kInt64, Type::kInt32, Type::kInt8,
-                          Type::kUint8}) {
+  for (const Type type :
+       {Type::kFloat64, Type::kFloat32, Type::kInt64, Type::kInt32, Type::kInt8, Type::kUint8}) {
     if (H5Tequal(stored.id(), native(type)) > 0) return type;
   }
   return Type::kOther;
@@ -158,7 +166,33 @@ std::vector<T> Dataset::read() const {
   return values;
 }
 
-void Dataset::make_scale(const std::string& name) const { check(H5DSset_scale(id(), name.c_str())); }
+bool Dataset::holds_text() const {
+  return H5Tget_class(Handle(H5Dget_type(id()), H5Tclose).id()) == H5T_STRING;
+}
+
+std::vector<std::string> Dataset::read_text() const {
+  const Handle type(H5Dget_type(id()), H5Tclose);
+  const Index count = element_count({H5Dget_space(id()), H5Sclose});
+  std::vector<std::string> texts;
+  if (H5Tis_variable_str(type.id()) > 0) {
+    std::vector<char*> pointers(count);
+    check(H5Dread(id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+    for (char* text : pointers) {
+      texts.emplace_back(text == nullptr ? "" : text);
+      H5free_memory(text);
+    }
+    return texts;
+  }
+  const std::size_t size = H5Tget_size(type.id());
+  std::string all(count * size, '\0');
+  check(H5Dread(id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, all.data()));
+  for (Index i = 0; i < count; ++i) texts.emplace_back(all.substr(i * size, size).c_str());
+  return texts;
+}
+
+void Dataset::make_scale(const std::string& name) const {
+  check(H5DSset_scale(id(), name.c_str()));
+}
 
 void Dataset::attach_scale(const Dataset& scale, unsigned dimension) const {
   check(H5DSattach_scale(id(), scale.id(), dimension));
@@ -174,10 +208,7 @@ std::vector<std::string> Group::dataset_names() const {
     if (link->type == H5L_TYPE_HARD) static_cast<decltype(names)*>(target)->emplace_back(name);
     return herr_t{0};
   };
-  if (H5Literate(id(), H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, collect, &names) < 0) {
-    names.clear();
-    check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
-  }
+  check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &names));
   std::erase_if(names, [&](const std::string& name) {
     return H5Iget_type(Handle(H5Oopen(id(), name.c_str(), H5P_DEFAULT), H5Oclose).id()) !=
            H5I_DATASET;
@@ -231,9 +262,9 @@ Group create_file(const std::filesystem::path& path) {
   check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
   // With an object left open, the close would be put off and its errors lost.
   check(H5Pset_fclose_degree(access.id(), H5F_CLOSE_SEMI));
-  return {H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation_properties(H5P_FILE_CREATE).id(),
-                    access.id()),
-          H5Fclose};
+  return {
+      H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation_properties(H5P_FILE_CREATE).id(), access.id()),
+      H5Fclose};
 }
 
 Group open_file(const std::filesystem::path& path) {

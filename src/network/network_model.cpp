@@ -36,7 +36,7 @@ void add_examples(Arrays& dump, const std::string& split, const Feed& feed) {
 class NetworkModel final : public Model {
  public:
   NetworkModel(const Job& job, const Dataset& data)
-      : Model(ModelKind::kNetwork, data.shape(), own_columns()),
+      : Model(ModelKind::kNetwork, data.shape(), own_columns(job.network)),
         context_(*this, job, data),
         density_(context_.sparse ? pair_density(data.test.inputs) : 1) {}
 
@@ -56,8 +56,9 @@ class NetworkModel final : public Model {
     }
     for (const auto& pack : packs) {
       const Index units = std::reduce(pack.begin(), pack.end());
-      estimate.cost +=
-          real(context_.settings.epochs) * epoch_cost(samples, units, std::ssize(pack));
+      const Index epochs = estimate.sequential ? context_.settings.epochs
+                                               : context_.scratch_epochs(pack[pack.size() * 3 / 4]);
+      estimate.cost += real(epochs) * epoch_cost(samples, units, std::ssize(pack));
       for (const Index width : pack)
         estimate.cost += epoch_cost(samples + context_.test.size(), width, 1) / 2;
       // Weights and velocity, as they are, packed, and on their way to a checkpoint.
@@ -75,7 +76,7 @@ class NetworkModel final : public Model {
       std::span<const Cell> cells) const override {
     std::vector<std::string> keys;
     for (const Cell& cell : cells) {
-      if (std::string key = checkpoint_key(cell); keys.empty() || keys.back() != key)
+      if (std::string key = context_.checkpoint_key(cell); keys.empty() || keys.back() != key)
         keys.push_back(std::move(key));
     }
     return keys;
@@ -116,7 +117,7 @@ class NetworkModel final : public Model {
 
   [[nodiscard]] double seconds_per_cost() const override {
     constexpr Index kWidth = 100;
-    const Learner learner(scratch_weights(context_.data.shape(), kWidth, 0, 1));
+    const Learner learner(scratch_weights(context_.data.shape(), kWidth, 0, 1), 1);
     Pack pack(std::array{&learner.state}, context_.sparse);
     std::vector<std::int32_t> order(std::min<Index>(context_.test.size(), 2048));
     std::iota(order.begin(), order.end(), 0);
@@ -127,12 +128,16 @@ class NetworkModel final : public Model {
   }
 
  private:
-  static std::vector<Column> own_columns() {
-    return {{"epochs", "epochs run", true},
-            {"cumulative_epochs", "epochs run by this network and all that it grew from", true},
-            {"best_epoch", "the epoch whose weights are reported", true},
-            {"grown", "1 if the network grew from a trained one", true},
-            {"dead_units", "hidden units that no training example activates", true}};
+  static std::vector<Column> own_columns(const NetworkSettings& settings) {
+    std::vector<Column> columns{
+        {"epochs", "epochs run", true},
+        {"cumulative_epochs", "epochs run by this network and all that it grew from", true},
+        {"best_epoch", "the epoch whose weights are reported", true},
+        {"grown", "1 if the network grew from a trained one", true},
+        {"dead_units", "hidden units that no training example activates", true}};
+    if (settings.scratch_epochs == ScratchEpochs::kCumulative)
+      columns.push_back({"short_test_mse", "test loss after only network.epochs"});
+    return columns;
   }
 
   [[nodiscard]] double epoch_cost(Index samples, Index units, Index networks) const {

@@ -10,7 +10,7 @@ namespace ddsweep::network {
 namespace {
 
 void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const float* outputs,
-                Errors& errors) {
+                Index kept, Errors& errors) {
   for (const Index row : rows) {
     const std::span output(outputs, feed.truth.outputs);
     for (Index k = 0; k < feed.truth.outputs; ++k) {
@@ -21,6 +21,8 @@ void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const floa
       errors.error +=
           std::ranges::max_element(output) - output.begin() == feed.truth.labels[row] ? 0 : 1;
     }
+    if (row < kept)
+      errors.predictions.insert(errors.predictions.end(), output.begin(), output.end());
     outputs += feed.stride;
   }
 }
@@ -84,7 +86,7 @@ void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, flo
                           update);
 }
 
-std::vector<Errors> Pack::evaluate(const Feed& feed) {
+std::vector<Errors> Pack::evaluate(const Feed& feed, Index kept) {
   const FlushDenormals flush;
   std::vector<Errors> all(output_layers_.size());
   std::vector<float> activity(stride_);
@@ -101,7 +103,7 @@ std::vector<Errors> Pack::evaluate(const Feed& feed) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       output_layers_[i].forward({&hidden_[unit], stride_}, std::ssize(rows),
                                 {outputs_.data(), feed.stride});
-      add_errors(feed, rows, outputs_.data(), all[i]);
+      add_errors(feed, rows, outputs_.data(), kept, all[i]);
       unit += output_layers_[i].width();
     }
   }

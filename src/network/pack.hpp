@@ -21,6 +21,7 @@ struct Errors {
   double mse = 0;
   double error = 0;  ///< the share misclassified; NaN for regression
   Index dead_units = 0;
+  std::vector<float> predictions;
 };
 
 /// Independent networks that take the same batches, and so share the work of reading them.
@@ -29,19 +30,22 @@ class Pack {
   Pack(std::span<const State* const> networks, bool sparse);
 
   /// One pass over `order`, with a learning rate for each network.
-  void train_epoch(const Feed& feed, std::span<const std::int32_t> order, const NetworkSettings& settings,
-                   std::span<const float> steps);
+  void train_epoch(const Feed& feed, std::span<const std::int32_t> order,
+                   const NetworkSettings& settings, std::span<const float> steps);
 
-  std::vector<Errors> evaluate(const Feed& feed);
+  /// Keeps the predictions for the first `kept` examples.
+  std::vector<Errors> evaluate(const Feed& feed, Index kept = 0);
 
-  [[nodiscard]] bool is_finite(std::size_t network) const { return output_layers_[network].is_finite(); }
+  [[nodiscard]] bool is_finite(std::size_t network) const {
+    return output_layers_[network].is_finite();
+  }
 
   /// `state` must already have the network's size.
   void unpack(std::size_t network, State& state) const;
 
  private:
-  void train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale, const Update& update,
-                   std::span<const float> steps);
+  void train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale,
+                   const Update& update, std::span<const float> steps);
 
   std::unique_ptr<HiddenLayer> hidden_layer_;
   std::vector<OutputLayer> output_layers_;

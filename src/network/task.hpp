@@ -5,16 +5,31 @@
 
 namespace ddsweep::network {
 
-enum NetworkColumn : std::uint8_t { kEpochs = kCommonColumns, kCumulativeEpochs, kBestEpoch, kGrown, kDeadUnits };
+enum NetworkColumn : std::uint8_t {
+  kEpochs = kCommonColumns,
+  kCumulativeEpochs,
+  kBestEpoch,
+  kGrown,
+  kDeadUnits,
+  kShortTestMse
+};
 
 /// What every task of a job shares.
 struct Context {
-  Context(const Model& owner, const Job& job, const Dataset& dataset);
+  Context(const Model& owner, const Job& given_job, const Dataset& dataset);
+
+  /// The most epochs for a network that starts from scratch.
+  [[nodiscard]] Index scratch_epochs(Index width) const;
+
+  /// A chain has one checkpoint. Scratch networks have one each, so that a later run may pack them
+  /// differently.
+  [[nodiscard]] std::string checkpoint_key(const Cell& cell) const;
 
   /// The job's widths up to `top`.
   [[nodiscard]] std::vector<Index> ladder_to(Index top) const;
 
   const Model& model;
+  const Job& job;
   const NetworkSettings& settings;
   const std::vector<double>& widths;
   const Dataset& data;
@@ -25,10 +40,6 @@ struct Context {
 /// The distinct widths of sorted cells, in runs that are trained together. Runs are bounded so that
 /// their weights stay in the cache.
 std::vector<std::vector<Index>> packs_of(std::span<const Cell> cells);
-
-/// A chain has one checkpoint. Scratch networks have one each, so that a later run may pack them
-/// differently.
-std::string checkpoint_key(const Cell& cell);
 
 /// Trains the networks for cells that differ only in width and switch point, and that either all
 /// reuse weights or all start from scratch.

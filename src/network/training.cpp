@@ -1,8 +1,8 @@
 #include "network/training.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <cmath>
+#include <utility>
 
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/data/sample.hpp"
@@ -19,16 +19,25 @@ Examples noisy_examples(const Dataset& data, const Cell& cell, Index first, Inde
   return first == 0 || count == 0 ? examples : examples.slice(first, count);
 }
 
+// Ten epochs to a decade, as far as whole numbers allow.
+bool is_log_spaced(Index epoch) {
+  return epoch == 0 ||
+         std::lround(std::pow(10, std::round(10 * std::log10(real(epoch))) / 10)) == epoch;
+}
+
 }  // namespace
 
-Course::Course(const NetworkSettings& settings, const Dataset& data, bool sparse, const Cell& cell)
-    : settings_(settings),
+Course::Course(const Job& job, const Dataset& data, const Feed& test, const Cell& cell)
+    : settings_(job.network),
+      keeps_history_(job.measure.history),
+      test_feed_(test),
       seed_(cell.seed()),
       threshold_(threshold_width(ModelKind::kNetwork, cell.samples(), data.shape())),
       train_(noisy_examples(data, cell, 0, cell.samples())),
-      validation_(noisy_examples(data, cell, cell.samples(), settings.patience > 0 ? settings.validation_samples : 0)),
-      train_feed_(train_, sparse),
-      validation_feed_(validation_, sparse) {}
+      validation_(noisy_examples(data, cell, cell.samples(),
+                                 settings_.patience > 0 ? settings_.validation_samples : 0)),
+      train_feed_(train_, test.inputs.prefers_sparse()),
+      validation_feed_(validation_, test.inputs.prefers_sparse()) {}
 
 std::vector<std::int32_t> Course::batch_order(Index epoch) const {
   return Random(seed_, Purpose::kBatchOrder, epoch).shuffled(train_.size(), train_.size());
@@ -44,9 +53,11 @@ float Course::step_of(const Learner& learner) const {
 }
 
 void Course::judge_epoch(Pack& pack, std::span<Learner* const> learners) const {
-  const bool may_fit = std::ranges::any_of(learners, [&](const Learner* one) { return follows_belkin(*one); });
+  const bool may_fit =
+      std::ranges::any_of(learners, [&](const Learner* one) { return follows_belkin(*one); });
   const auto on_train = may_fit ? pack.evaluate(train_feed_) : std::vector<Errors>();
-  const auto on_validation = settings_.patience > 0 ? pack.evaluate(validation_feed_) : std::vector<Errors>();
+  const auto on_validation =
+      settings_.patience > 0 ? pack.evaluate(validation_feed_) : std::vector<Errors>();
   for (std::size_t i = 0; i < learners.size(); ++i) {
     Learner& learner = *learners[i];
     ++learner.epochs;
@@ -58,16 +69,38 @@ void Course::judge_epoch(Pack& pack, std::span<Learner* const> learners) const {
       learner.best_loss = on_validation[i].mse;
       learner.best_epoch = learner.epochs;
     }
-    const bool out_of_patience = settings_.patience > 0 && learner.epochs - learner.best_epoch >= settings_.patience;
+    const bool out_of_patience =
+        settings_.patience > 0 && learner.epochs - learner.best_epoch >= settings_.patience;
     const bool fits = follows_belkin(learner) && on_train[i].error == 0;
-    if (out_of_patience || fits || learner.epochs == settings_.epochs) learner.stage = Stage::kFinished;
+    if (out_of_patience || fits || learner.epochs == learner.last_epoch)
+      learner.stage = Stage::kFinished;
     if (!pack.is_finite(i)) learner.stage = Stage::kDiverged;
+  }
+}
+
+void Course::observe(Pack& pack, std::span<Learner* const> learners) const {
+  const Index epoch = learners[0]->epochs;
+  const auto is_due = [&](const Learner* one) {
+    return keeps_history_ && (is_log_spaced(epoch) || one->stage == Stage::kFinished);
+  };
+  const bool at_usual_end =
+      settings_.scratch_epochs == ScratchEpochs::kCumulative && epoch == settings_.epochs;
+  if (!at_usual_end && std::ranges::none_of(learners, is_due)) return;
+  const auto train = pack.evaluate(train_feed_);
+  const auto test = pack.evaluate(test_feed_);
+  for (std::size_t i = 0; i < learners.size(); ++i) {
+    Learner& learner = *learners[i];
+    if (at_usual_end) learner.short_test_mse = test[i].mse;
+    if (!is_due(&learner)) continue;
+    pack.unpack(i, learner.state);
+    learner.history.push_back({real(epoch), train[i].mse, test[i].mse, train[i].error,
+                               test[i].error, learner.state.weights.norm()});
   }
 }
 
 void Course::train(std::span<Learner* const> learners, const std::function<bool()>& pause) const {
   const Index epoch = std::ranges::min(learners, {}, &Learner::epochs)->epochs;
-  Index until = settings_.epochs;
+  Index until = std::ranges::min(learners, {}, &Learner::last_epoch)->last_epoch;
   std::vector<Learner*> behind;
   std::vector<const State*> states;
   for (Learner* learner : learners) {
@@ -81,11 +114,14 @@ void Course::train(std::span<Learner* const> learners, const std::function<bool(
   }
 
   Pack pack(states, train_feed_.inputs.prefers_sparse());
+  if (epoch == 0) observe(pack, behind);
   std::vector<float> steps(behind.size());
   for (Index next = epoch; next < until; ++next) {
-    std::ranges::transform(behind, steps.begin(), [&](const Learner* one) { return step_of(*one); });
+    std::ranges::transform(behind, steps.begin(),
+                           [&](const Learner* one) { return step_of(*one); });
     pack.train_epoch(train_feed_, batch_order(next), settings_, steps);
     judge_epoch(pack, behind);
+    observe(pack, behind);
     const auto is_training = [](const Learner* one) { return one->stage == Stage::kTraining; };
     if (pause() || !std::ranges::all_of(behind, is_training)) break;
   }

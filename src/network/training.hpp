@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "ddsweep/model/row.hpp"
 #include "network/pack.hpp"
 
 namespace ddsweep::network {
@@ -13,25 +14,33 @@ struct Learner {
   enum class Stage : std::uint8_t { kTraining, kFinished, kDiverged };
 
   Learner() = default;
-  explicit Learner(Weights initial) : state{initial, Weights(initial.shape, initial.width)} {}
+  Learner(const Weights& initial, Index most_epochs)
+      : state{initial, Weights(initial.shape, initial.width)}, last_epoch(most_epochs) {}
 
   [[nodiscard]] Index width() const { return state.weights.width; }
 
-  void serialize(auto& archive) { archive(state, stage, epochs, earlier_epochs, best, best_loss, best_epoch); }
+  void serialize(auto& archive) {
+    archive(state, last_epoch, stage, epochs, earlier_epochs, best, best_loss, best_epoch, history,
+            short_test_mse);
+  }
 
   State state;  ///< once finished, its weights are those to report
+  Index last_epoch = 0;
   Stage stage = Stage::kTraining;
   Index epochs = 0;
   Index earlier_epochs = 0;  ///< of the networks that it grew from
   Weights best;              ///< with early stopping, by validation loss
   double best_loss = std::numeric_limits<double>::infinity();
   Index best_epoch = 0;
+  std::vector<Snapshot> history;
+  double short_test_mse = kNotMeasured;  ///< after network.epochs, for one that may go on longer
 };
 
 /// What networks with the same samples, label noise and seed have in common.
 class Course {
  public:
-  Course(const NetworkSettings& settings, const Dataset& data, bool sparse, const Cell& cell);
+  /// `test` is only ever measured, and has no say in training.
+  Course(const Job& job, const Dataset& data, const Feed& test, const Cell& cell);
   Course(const Course&) = delete;
   Course& operator=(const Course&) = delete;
 
@@ -48,7 +57,12 @@ class Course {
   /// Counts an epoch, and ends the training of those that should.
   void judge_epoch(Pack& pack, std::span<Learner* const> learners) const;
 
+  /// Takes the measurements that are due at the learners' epoch.
+  void observe(Pack& pack, std::span<Learner* const> learners) const;
+
   const NetworkSettings& settings_;
+  bool keeps_history_;
+  const Feed& test_feed_;
   Index seed_;
   Index threshold_;
   Examples train_;

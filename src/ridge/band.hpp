@@ -34,6 +34,16 @@ class Band {
     base_.backward(x);
   }
 
+  /// The factor of I + V'V.
+  [[nodiscard]] const Cholesky& capacitance() const { return capacitance_; }
+
+  /// The base's inverse times U * combinations.
+  [[nodiscard]] Matrix solve_added(ConstView combinations) const {
+    Matrix solved = whitened_ * combinations;
+    base_.backward(solved);
+    return solved;
+  }
+
  private:
   Cholesky base_;
   Matrix whitened_;

@@ -13,6 +13,17 @@ class Cholesky {
   /// the factor is then unusable.
   Index factor(const Columns& gram, Index size, double shift);
 
+  /// Factors at the largest of the ascending `sizes` that it can, and returns it, or 0. A dependent
+  /// column breaks the factorisation, but not the sizes before it.
+  Index factor_most(const Columns& gram, std::span<const Index> sizes, double shift);
+
+  /// The factor of rows * rows' + shift without forming that product, which would square its
+  /// condition number.
+  void factor_by_qr(ConstView rows, double shift);
+
+  /// The diagonal of the inverse of L L'. The factor is unusable afterwards.
+  Eigen::ArrayXd into_inverse_diagonal(Index size);
+
   /// x = inverse(L) x
   void forward(View x) const;
   /// x = inverse(L') x

@@ -21,6 +21,7 @@ struct TaskSize {
   Index test_samples;
   Index inputs;
   double density;  ///< the share of the inputs that products have to touch
+  bool projects;   ///< whether each feature takes a product with the inputs
   Index outputs;
   Index sides;
   Index cells;

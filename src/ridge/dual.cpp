@@ -1,9 +1,9 @@
-// With K = F F':  (K + penalty) c = [z | -F p],  weights = [0 | p] + F'c,  and the training residual
-// is exactly -penalty c. K grows with the width by rank updates; dual_plan.hpp decides which widths
-// and penalties share a factorisation.
+// With K = F F':  (K + penalty) c = [z | -F p],  weights = [0 | p] + F'c,  and the training
+// residual is exactly -penalty c. K grows with the width by rank updates; dual_plan.hpp decides
+// which widths and penalties share a factorisation.
 #include <algorithm>
-#include <utility>
 #include <map>
+#include <utility>
 
 #include "ridge/band.hpp"
 #include "ridge/dual_plan.hpp"
@@ -59,21 +59,23 @@ class DualSolver {
 
   // The right-hand sides, with the probes. A new width must be the largest so far.
   const Matrix& sides_at(Index width) {
-    const auto [place, is_new] = sides_.try_emplace(width, problem_.samples(), problem_.sides() + kProbes);
+    const auto [place, is_new] =
+        sides_.try_emplace(width, problem_.samples(), problem_.sides() + kProbes);
     if (is_new) {
       const Index added = width - image_width_;
       anchor_image_.noalias() += problem_.features.middleCols(image_width_, added) *
                                  problem_.anchor_stream.middleRows(image_width_, added);
       image_width_ = width;
-      place->second << problem_.targets,
-          -anchor_image_ * problem_.anchor_scale(width).asDiagonal(), probes_;
+      place->second << problem_.targets, -anchor_image_ * problem_.anchor_scale(width).asDiagonal(),
+          probes_;
     }
     return place->second;
   }
 
   void solve_band(std::span<const Request> requests, std::span<const PenaltyGroup> groups) {
     for (const Request& request : requests) sides_at(request.width);
-    const auto added = problem_.features.middleCols(kernel_width_, requests.back().width - kernel_width_);
+    const auto added =
+        problem_.features.middleCols(kernel_width_, requests.back().width - kernel_width_);
     for (const PenaltyGroup& group : groups) {
       if (sink_.stopping()) break;
       const bool factored = band_.factor(kernel_, group.shift, added);
@@ -140,7 +142,8 @@ class DualSolver {
     const auto features = problem_.features.leftCols(found.width);
     Matrix weights = problem_.anchor_sides(found.width) + features.transpose() * found.coefficients;
     const auto correction = [&]() -> Matrix {
-      Matrix change = problem_.target_sides() - features * weights - found.penalty * found.coefficients;
+      Matrix change =
+          problem_.target_sides() - features * weights - found.penalty * found.coefficients;
       band_.solve(found.width - kernel_width_, change);
       found.coefficients += change;
       return features.transpose() * change;
@@ -173,12 +176,9 @@ class DualSolver {
     pending_.clear();
   }
 
-  // Duplicate rows with different targets give huge coefficients that must cancel in F'c. What
-  // rounding leaves of them lies where no residual can see it, so it is checked here.
   void emit(const Pending& found, ConstView weights) {
-    const double rounding = std::numeric_limits<double>::epsilon() *
-                            std::sqrt(spectrum_.feature_square * real(found.width));
-    if (rounding * relative_size(found.coefficients, weights, problem_.outputs) > kAccurate) {
+    if (loses_to_cancellation(spectrum_.feature_square * real(found.width), found.coefficients,
+                              weights, problem_.outputs)) {
       add_request(hopeless_, found.width, found.penalty);
       return;
     }

@@ -23,7 +23,8 @@ FloatCheck::FloatCheck(const Setup& setup, const TestSet& test) : setup_(setup),
   setup.map->fill_float(test.head_inputs, {}, float_features_);
 }
 
-bool FloatCheck::allows(ConstView weights, const ColumnsOf<float>& rounded, std::span<const Cell> cells) const {
+bool FloatCheck::allows(ConstView weights, const ColumnsOf<float>& rounded,
+                        std::span<const Cell> cells) const {
   if (features_.size() == 0) return false;
   const Matrix exact = features_.leftCols(weights.rows()) * weights;
   const Matrix errors = (float_features_.leftCols(weights.rows()) * rounded).cast<double>() - exact;
@@ -32,12 +33,9 @@ bool FloatCheck::allows(ConstView weights, const ColumnsOf<float>& rounded, std:
       (1 / std::sqrt(real(test_.inputs.rows())) + 1 / std::sqrt(real(setup_.problem.samples()))) /
       std::sqrt(real(outputs));
   return std::ranges::all_of(cells, [&](const Cell& cell) {
-    const auto of_cell = [&](const Matrix& sides) {
-      return sides.middleCols(setup_.fit_column(cell), outputs) +
-             cell.radius() * sides.middleCols(setup_.pull_column(), outputs);
-    };
-    const double ratio = of_cell(errors).norm() /
-                         (of_cell(exact) - test_.answers.targets().topRows(exact.rows())).norm();
+    const double ratio =
+        setup_.of_cell(cell, errors).norm() /
+        (setup_.of_cell(cell, exact) - test_.answers.targets().topRows(exact.rows())).norm();
     return ratio * (2 * correlation + ratio) <= kAllowed;
   });
 }

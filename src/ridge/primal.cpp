@@ -23,7 +23,7 @@ class PrimalSolver {
 
   /// Returns the widths, of those given, that it cannot solve accurately.
   std::vector<Index> solve(std::span<const Index> widths, double penalty, Sink& sink) {
-    const Index factored = factor_most(widths, penalty);
+    const Index factored = cholesky_.factor_most(gram_, widths, penalty);
     Matrix halfway = sides_.topRows(factored);
     cholesky_.forward(halfway);
     std::vector<Index> left;
@@ -35,16 +35,6 @@ class PrimalSolver {
   }
 
  private:
-  // A dependent column breaks the factorisation, but not the widths before it.
-  Index factor_most(std::span<const Index> widths, double penalty) {
-    while (!widths.empty()) {
-      const Index reached = cholesky_.factor(gram_, widths.back(), penalty);
-      if (reached == widths.back()) return reached;
-      widths = {widths.begin(), std::ranges::upper_bound(widths, reached)};
-    }
-    return 0;
-  }
-
   bool finish(Matrix solved, double penalty, Sink& sink) const {
     const Index width = solved.rows();
     cholesky_.backward(solved);
@@ -80,11 +70,8 @@ std::vector<Request> solve_primal(const Problem& problem, std::span<const Reques
   std::vector<Request> left;
   for (const double penalty : all_penalties(requests)) {
     if (sink.stopping()) break;
-    std::vector<Index> widths;
-    for (const Request& request : requests) {
-      if (std::ranges::binary_search(request.penalties, penalty)) widths.push_back(request.width);
-    }
-    for (const Index width : solver.solve(widths, penalty, sink)) add_request(left, width, penalty);
+    for (const Index width : solver.solve(widths_with(requests, penalty), penalty, sink))
+      add_request(left, width, penalty);
   }
   return left;
 }

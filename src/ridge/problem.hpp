@@ -56,10 +56,21 @@ struct Solution {
   std::optional<Matrix> train_outputs = {};  ///< samples x sides, if the solver has them for free
 };
 
+/// The solutions for one penalty at many widths. Those at the base width, the height of `basis`
+/// less that of `steps`, are the first columns of `basis`. Each further width adds the next column
+/// times the next row of `steps`. The pull is for the anchor stream as drawn, not yet of unit norm.
+struct Family {
+  double penalty;
+  std::vector<Index> widths;  ///< those that are wanted
+  Matrix basis;
+  Matrix steps;
+};
+
 class Sink {
  public:
   virtual ~Sink() = default;
   virtual void add(const Solution& solution) = 0;
+  virtual void add(Family family) = 0;
   /// A good moment to pass on what has been added.
   virtual void flush() {}
   [[nodiscard]] virtual bool stopping() const { return false; }

@@ -2,6 +2,7 @@
 
 #include "ddsweep/core/environment.hpp"
 #include "ridge/cost.hpp"
+#include "ridge/measures.hpp"
 #include "ridge/scorer.hpp"
 #include "ridge/solvers.hpp"
 
@@ -10,18 +11,21 @@ namespace {
 
 struct KeepWeights final : Sink {
   void add(const Solution& solution) override { weights = solution.weights; }
+  void add(Family /*family*/) override {}  // one width is never crowded
   Matrix weights;
 };
 
 class RidgeModel final : public Model {
  public:
   RidgeModel(const Job& job, const Dataset& data)
-      : Model(ModelKind::kRidge, data.shape()),
+      : Model(ModelKind::kRidge, data.shape(), Measures::columns(job.measure)),
         settings_(job.model),
+        kept_examples_(job.measure.predictions),
+        measures_(job, data),
         data_(data),
         test_(data),
         density_(test_.inputs.prefers_sparse() ? pair_density(data.test.inputs) : 1) {
-    check_feature_map(job);
+    check_feature_map(job, data.shape());
   }
 
   // Widths, penalties, radii and label noise all share the features and their factorisations.
@@ -32,15 +36,22 @@ class RidgeModel final : public Model {
   [[nodiscard]] Estimate estimate(std::span<const Cell> cells) const override {
     const auto [inputs, outputs] = data_.shape();
     const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
-    return cost::task({cells.front().samples(), data_.test.size(), inputs, density_, outputs,
-                       blocks * outputs, std::ssize(cells)},
-                      requests_of(cells));
+    const Index samples = cells.front().samples();
+    const std::vector<Request> requests = requests_of(cells);
+    const bool projects = settings_.features != "identity" && settings_.features != "forest";
+    const Estimate solving = cost::task({samples, data_.test.size(), inputs, density_, projects,
+                                         outputs, blocks * outputs, std::ssize(cells)},
+                                        requests);
+    const Estimate measuring = measures_.estimate(samples, requests);
+    return {solving.cost + measuring.cost, solving.bytes + measuring.bytes};
   }
 
   void run(std::span<const Cell> cells, Reporter& reporter) const override {
     const double began = steady_seconds();
     const Setup setup(settings_, data_, test_, cells);
-    Scorer scorer(*this, setup, test_, cells, reporter, began);
+    auto measures = measures_.measure(setup, cells, [&] { return reporter.stopping(); });
+    Scorer scorer(*this, setup, test_, {cells, std::move(measures), kept_examples_, began},
+                  reporter);
     solve(setup.problem, requests_of(cells), scorer);
   }
 
@@ -49,9 +60,7 @@ class RidgeModel final : public Model {
     const Problem& problem = setup.problem;
     KeepWeights kept;
     solve(problem, requests_of({&cell, 1}), kept);
-    const auto at_radius = [&](const Matrix& sides) -> Matrix {
-      return sides.leftCols(problem.outputs) + cell.radius() * sides.rightCols(problem.outputs);
-    };
+
     Matrix test_features = large_matrix(data_.test.size(), cell.width());
     setup.map->fill(test_.inputs, {}, test_features);
 
@@ -60,8 +69,8 @@ class RidgeModel final : public Model {
     dump.add("train_targets", problem.targets);
     dump.add("test_features", test_features);
     dump.add("test_targets", test_.answers.targets());
-    dump.add("anchor", at_radius(problem.anchor_sides(cell.width())));
-    dump.add("weights", at_radius(kept.weights));
+    dump.add("anchor", setup.of_cell(cell, problem.anchor_sides(cell.width())));
+    dump.add("weights", setup.of_cell(cell, kept.weights));
     return dump;
   }
 
@@ -74,6 +83,8 @@ class RidgeModel final : public Model {
 
  private:
   const ModelSettings& settings_;
+  Index kept_examples_;
+  Measures measures_;
   const Dataset& data_;
   TestSet test_;
   double density_;

@@ -14,46 +14,83 @@ constexpr double kSolvingShare = 0.7;
 
 }  // namespace
 
-Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test,
-               std::span<const Cell> cells, Reporter& reporter, double began)
+Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test, Brief brief,
+               Reporter& reporter)
     : model_(model),
       setup_(setup),
       test_(test),
-      cells_(cells),
+      brief_(std::move(brief)),
       reporter_(reporter),
       float_check_(setup, test),
-      last_flush_(began) {
-  for (const Cell& cell : cells) total_width_ += real(cell.width());
+      last_flush_(brief_.began) {
+  for (const Cell& cell : brief_.cells) total_width_ += real(cell.width());
+}
+
+std::size_t Scorer::open(Index width, double penalty) {
+  const auto cells = cells_at(brief_.cells, width, penalty);
+  advance(pending_.emplace_back(Pending{cells, std::vector<Score>(cells.size())}), kSolvingShare);
+  return pending_.size() - 1;
+}
+
+void Scorer::set_norms(std::size_t id, const Columns& weights) {
+  auto& [cells, scores] = pending_[id];
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    scores[i].weight_norm = setup_.of_cell(cells[i], weights).norm();
 }
 
 void Scorer::add(const Solution& solution) {
-  const auto found = std::ranges::equal_range(
-      cells_, std::pair(solution.width, solution.penalty), {},
-      [](const Cell& cell) { return std::pair(cell.width(), cell.penalty()); });
-  const std::size_t id = pending_.size();
-  Pending& pending = pending_.emplace_back(Pending{{found.begin(), found.end()}, {}});
-
-  const Index outputs = setup_.problem.outputs;
+  const std::size_t id = open(solution.width, solution.penalty);
   Columns weights = solution.weights;
-  for (const Cell& cell : pending.cells) {
-    pending.scores.emplace_back().weight_norm =
-        (weights.middleCols(setup_.fit_column(cell), outputs) +
-         cell.radius() * weights.middleCols(setup_.pull_column(), outputs))
-            .norm();
-  }
+  set_norms(id, weights);
   if (solution.train_outputs) {
     tally<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
   } else {
     train_.add(id, weights);
   }
   if (ColumnsOf<float> rounded = weights.cast<float>();
-      float_check_.allows(solution.weights, rounded, pending.cells)) {
+      float_check_.allows(solution.weights, rounded, pending_[id].cells)) {
     float_test_.add(id, std::move(rounded));
   } else {
     exact_test_.add(id, std::move(weights));
   }
-  advance(pending, kSolvingShare);
+  flush_if_due();
+}
 
+void Scorer::add(Family family) {
+  const std::size_t id = pending_.size();
+  for (const Index width : family.widths) open(width, family.penalty);
+  Columns basis = std::exchange(family.basis, {});
+  family.basis.resize(basis.rows(), 0);
+  families_[id] = std::move(family);
+  walk_family(id, basis, std::bind_front(&Scorer::set_norms, this));
+  train_.add(id, basis);
+  exact_test_.add(id, std::move(basis));
+  flush_if_due();
+}
+
+void Scorer::walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
+                         const std::function<void(std::size_t, const Columns&)>& visit) const {
+  const Family& family = families_.at(id);
+  const Problem& problem = setup_.problem;
+  const Index base = family.basis.rows() - family.steps.rows();
+  Columns sides = basis.leftCols(problem.sides());
+  Columns scaled;
+  Eigen::RowVectorXd anchor_squares = problem.anchor_stream.topRows(base).colwise().squaredNorm();
+  Index step = 0;
+  for (const Index width : family.widths) {
+    for (; base + step < width; ++step) {
+      sides.noalias() += basis.col(problem.sides() + step) * family.steps.row(step);
+      anchor_squares += problem.anchor_stream.row(base + step).cwiseAbs2();
+    }
+    if (problem.pulls() > 0) {
+      scaled = sides;
+      scaled.rightCols(problem.pulls()) *= anchor_squares.cwiseSqrt().cwiseInverse().asDiagonal();
+    }
+    visit(id++, problem.pulls() > 0 ? scaled : sides);
+  }
+}
+
+void Scorer::flush_if_due() {
   if (train_.bytes() + exact_test_.bytes() + float_test_.bytes() > kPendingBytes ||
       exact_test_.columns() + float_test_.columns() > kPendingColumns ||
       steady_seconds() - last_flush_ > kPendingSeconds) {
@@ -68,17 +105,19 @@ void Scorer::flush() {
       [&](Corner corner, const View& scratch) -> ConstView {
         return features.block(corner.row, corner.column, scratch.rows(), scratch.cols());
       },
-      std::bind_front(&Scorer::tally<double>, this, Split::kTrain));
+      std::bind_front(&Scorer::consume<double>, this, Split::kTrain));
   predict_test(float_test_);
   predict_test(exact_test_);
 
+  families_.clear();
   Index cell_count = 0;
   for (const Pending& pending : pending_) cell_count += std::ssize(pending.cells);
   const double now = steady_seconds();
   const double seconds = now - std::exchange(last_flush_, now);
-  for (const Pending& pending : std::exchange(pending_, {})) {
+  for (Pending& pending : std::exchange(pending_, {})) {
     for (std::size_t i = 0; i < pending.cells.size(); ++i) {
-      reporter_.emit(row_of(pending.cells[i], pending.scores[i], seconds / real(cell_count)));
+      reporter_.emit(
+          row_of(pending.cells[i], std::move(pending.scores[i]), seconds / real(cell_count)));
     }
     advance(pending, 1 - kSolvingShare);
   }
@@ -92,25 +131,46 @@ void Scorer::predict_test(Predictor<T>& predictor) {
         fill_block<T>(*setup_.map, test_.inputs, corner, scratch);
         return scratch;
       },
-      std::bind_front(&Scorer::tally<T>, this, Split::kTest));
+      std::bind_front(&Scorer::consume<T>, this, Split::kTest));
 }
 
 template <typename T>
-void Scorer::tally(Split split, std::size_t id, Index first_row, Eigen::Ref<const ColumnsOf<T>> outputs) {
+void Scorer::consume(Split split, std::size_t id, Index first_row,
+                     Eigen::Ref<const ColumnsOf<T>> outputs) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (families_.contains(id)) {
+      return walk_family(id, outputs, [&](std::size_t member, const Columns& sides) {
+        tally<double>(split, member, first_row, sides);
+      });
+    }
+  }
+  tally<T>(split, id, first_row, outputs);
+}
+
+template <typename T>
+void Scorer::tally(Split split, std::size_t id, Index first_row,
+                   Eigen::Ref<const ColumnsOf<T>> outputs) {
   Pending& pending = pending_[id];
   for (std::size_t i = 0; i < pending.cells.size(); ++i) {
     const Cell& cell = pending.cells[i];
     const bool is_test = split == Split::kTest;
     const Answers& answers = is_test ? test_.answers : setup_.answers[setup_.level_of(cell)];
-    add_errors(Outputs<T>{outputs.col(setup_.fit_column(cell)).data(),
-                          outputs.col(setup_.pull_column()).data(), cell.radius(),
-                          outputs.outerStride()},
-               answers.truth(first_row, outputs.rows()),
-               is_test ? pending.scores[i].test : pending.scores[i].train);
+    add_errors(
+        Outputs<T>{outputs.col(setup_.fit_column(cell)).data(),
+                   outputs.col(setup_.pull_column()).data(), cell.radius(), outputs.outerStride()},
+        answers.truth(first_row, outputs.rows()),
+        is_test ? pending.scores[i].test : pending.scores[i].train);
+    if (const Index kept = std::min(brief_.kept_examples - first_row, outputs.rows());
+        is_test && kept > 0) {
+      const MatrixOf<float> predictions =
+          setup_.of_cell(cell, outputs).topRows(kept).template cast<float>();
+      std::ranges::copy(std::span(predictions.data(), predictions.size()),
+                        std::back_inserter(pending.scores[i].predictions));
+    }
   }
 }
 
-Row Scorer::row_of(const Cell& cell, const Score& score, double seconds) const {
+Row Scorer::row_of(const Cell& cell, Score score, double seconds) const {
   Row row = model_.blank_row(cell);
   const double samples = real(cell.samples());
   const double tests = real(test_.inputs.rows());
@@ -122,6 +182,9 @@ Row Scorer::row_of(const Cell& cell, const Score& score, double seconds) const {
   }
   row.values[kWeightNorm] = score.weight_norm;
   row.values[kSeconds] = seconds;
+  if (!brief_.measures.empty())
+    std::ranges::copy(brief_.measures.at(cell), row.values.begin() + kCommonColumns);
+  row.predictions = std::move(score.predictions);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");
   return row;
 }

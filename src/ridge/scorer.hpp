@@ -13,11 +13,19 @@ class Scorer final : public Sink {
  public:
   static constexpr double kPendingBytes = 128e6;
 
-  /// `began` is when the task did, on the steady clock.
-  Scorer(const Model& model, const Setup& setup, const TestSet& test, std::span<const Cell> cells,
-         Reporter& reporter, double began);
+  /// What a task knows before it solves anything.
+  struct Brief {
+    std::span<const Cell> cells;
+    std::map<Cell, std::vector<double>> measures;  ///< for the columns after the common ones
+    Index kept_examples;                           ///< whose predictions go in the rows
+    double began;                                  ///< on the steady clock
+  };
+
+  Scorer(const Model& model, const Setup& setup, const TestSet& test, Brief brief,
+         Reporter& reporter);
 
   void add(const Solution& solution) override;
+  void add(Family family) override;
   void flush() override;
   [[nodiscard]] bool stopping() const override { return reporter_.stopping(); }
 
@@ -26,6 +34,7 @@ class Scorer final : public Sink {
     Tally train;
     Tally test;
     double weight_norm = 0;
+    std::vector<float> predictions;
   };
 
   /// The cells of one solution, and their scores so far.
@@ -36,20 +45,32 @@ class Scorer final : public Sink {
 
   enum class Split : std::uint8_t { kTrain, kTest };
 
+  /// Returns the position of the new entry of pending_.
+  std::size_t open(Index width, double penalty);
+  void set_norms(std::size_t id, const Columns& weights);
+  void flush_if_due();
+  /// Calls visit(id, sides) for each width of the family whose first entry is `id`, given its
+  /// basis or any product of features with it.
+  void walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
+                   const std::function<void(std::size_t, const Columns&)>& visit) const;
+  template <typename T>
+  void consume(Split split, std::size_t id, Index first_row,
+               Eigen::Ref<const ColumnsOf<T>> outputs);
   template <typename T>
   void tally(Split split, std::size_t id, Index first_row, Eigen::Ref<const ColumnsOf<T>> outputs);
   template <typename T>
   void predict_test(Predictor<T>& predictor);
-  [[nodiscard]] Row row_of(const Cell& cell, const Score& score, double seconds) const;
+  [[nodiscard]] Row row_of(const Cell& cell, Score score, double seconds) const;
   void advance(const Pending& pending, double share);
 
   const Model& model_;
   const Setup& setup_;
   const TestSet& test_;
-  std::span<const Cell> cells_;
+  Brief brief_;
   Reporter& reporter_;
   FloatCheck float_check_;
   std::vector<Pending> pending_;
+  std::map<std::size_t, Family> families_;  // without their bases
   Predictor<double> train_;
   Predictor<double> exact_test_;
   Predictor<float> float_test_;

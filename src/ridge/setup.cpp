@@ -36,7 +36,8 @@ Setup::Setup(const ModelSettings& settings, const Dataset& data, const TestSet& 
   problem.features = large_matrix(samples, widest);
   map->fill(inputs, {}, problem.features);
   problem.outputs = outputs;
-  problem.anchor_stream = draw_anchor_stream(settings.anchor, seed, widest, any_radius(cells) ? outputs : 0);
+  problem.anchor_stream =
+      draw_anchor_stream(settings.anchor, seed, widest, any_radius(cells) ? outputs : 0);
   problem.targets.resize(samples, outputs * std::ssize(noise_levels));
   for (Index level = 0; level < std::ssize(noise_levels); ++level) {
     answers.emplace_back(with_label_noise(train.targets, seed, noise_levels[level]), samples);
@@ -46,6 +47,12 @@ Setup::Setup(const ModelSettings& settings, const Dataset& data, const TestSet& 
 
 Index Setup::level_of(const Cell& cell) const {
   return std::ranges::lower_bound(noise_levels, cell.label_noise()) - noise_levels.begin();
+}
+
+std::span<const Cell> cells_at(std::span<const Cell> cells, Index width, double penalty) {
+  const auto key = [](const Cell& cell) { return std::pair(cell.width(), cell.penalty()); };
+  return {std::ranges::lower_bound(cells, std::pair(width, penalty), {}, key),
+          std::ranges::upper_bound(cells, std::pair(width, penalty), {}, key)};
 }
 
 std::vector<Request> requests_of(std::span<const Cell> cells) {

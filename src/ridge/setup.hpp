@@ -24,13 +24,23 @@ struct TestSet {
 
 /// The problem of some cells that have the same samples and seed.
 struct Setup {
-  Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test, std::span<const Cell> cells);
+  Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test,
+        std::span<const Cell> cells);
 
   /// The first column, among the sides, of a cell's fit.
-  [[nodiscard]] Index fit_column(const Cell& cell) const { return level_of(cell) * problem.outputs; }
+  [[nodiscard]] Index fit_column(const Cell& cell) const {
+    return level_of(cell) * problem.outputs;
+  }
   /// The same for its pull. With no pull block the radius is zero, and any block will do.
   [[nodiscard]] Index pull_column() const { return problem.sides() - problem.outputs; }
   [[nodiscard]] Index level_of(const Cell& cell) const;
+
+  /// fit + radius * pull, as an expression that refers to `sides`.
+  template <typename Sides>
+  [[nodiscard]] auto of_cell(const Cell& cell, const Sides& sides) const {
+    return sides.middleCols(fit_column(cell), problem.outputs).template cast<double>() +
+           cell.radius() * sides.middleCols(pull_column(), problem.outputs).template cast<double>();
+  }
 
   std::vector<double> noise_levels;
   std::vector<Answers> answers;  ///< for each level
@@ -38,6 +48,7 @@ struct Setup {
   Problem problem;
 };
 
+std::span<const Cell> cells_at(std::span<const Cell> cells, Index width, double penalty);
 std::vector<Request> requests_of(std::span<const Cell> cells);
 std::vector<double> noise_levels_of(std::span<const Cell> cells);
 bool any_radius(std::span<const Cell> cells);

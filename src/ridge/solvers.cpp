@@ -5,10 +5,15 @@
 
 namespace ddsweep::ridge {
 
-void solve(const Problem& problem, std::span<const Request> requests, Sink& sink) {
+void solve(const Problem& problem, std::span<const Request> all, Sink& sink) {
+  auto [crowded, rest] = split_crowded(all, problem.sides());
+  for (const auto& [width, penalties] : solve_crowded(problem, crowded, sink)) {
+    for (const double penalty : penalties) add_request(rest, width, penalty);
+  }
+  const std::span<const Request> requests = rest;
   const std::size_t split = first_dual(requests, problem.samples());
   const auto run = [&](const auto& fast_solver, std::span<const Request> some) {
-    if (some.empty() || sink.stopping()) return;
+    if (some.empty() || sink.stopping()) return sink.flush();
     for (const Request& left : fast_solver(problem, some, sink)) {
       if (!sink.stopping()) solve_by_svd(problem, left, sink);
     }
@@ -28,6 +33,14 @@ std::vector<double> all_penalties(std::span<const Request> requests) {
     penalties.insert(request.penalties.begin(), request.penalties.end());
   }
   return {penalties.begin(), penalties.end()};
+}
+
+std::vector<Index> widths_with(std::span<const Request> requests, double penalty) {
+  std::vector<Index> widths;
+  for (const Request& request : requests) {
+    if (std::ranges::binary_search(request.penalties, penalty)) widths.push_back(request.width);
+  }
+  return widths;
 }
 
 void add_request(std::vector<Request>& requests, Index width, double penalty) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,10 @@ struct Table {
   std::vector<double> reals;  ///< used if there are no bytes
   double divisor = 1;
 
+  [[nodiscard]] double at(Index row, Index column) const {
+    const Index position = row * columns + column;
+    return bytes.empty() ? reals[position] : static_cast<std::uint8_t>(bytes[position]) / divisor;
+  }
   /// T is double or float.
   template <typename T>
   void read_row(Index row, std::span<T> values) const;
@@ -61,11 +66,17 @@ struct Dataset {
   Examples test;
   std::string checksum;            ///< of the numbers, whatever file they came from
   std::vector<std::string> notes;  ///< what reading encoded or dropped, for the user
+  std::optional<double>
+      teacher_noise;  ///< if training examples are generated, and there is no pool
 
   [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs}; }
   [[nodiscard]] double memory() const;
+  /// How many training examples a seed can draw.
+  [[nodiscard]] Index pool_size() const {
+    return teacher_noise ? std::numeric_limits<std::int32_t>::max() : train.size();
+  }
 
-  void serialize(auto& archive) { archive(train, test, checksum, notes); }
+  void serialize(auto& archive) { archive(train, test, checksum, notes, teacher_noise); }
 };
 
 /// The data that a job names, checked and with its checksum.

@@ -50,8 +50,8 @@ using FeatureFactory = std::function<std::unique_ptr<FeatureMap>(const FeatureRe
 /// Makes `model.features = name` available. Call it before any job runs.
 void register_feature_map(const std::string& name, FeatureFactory factory);
 
-/// Refuses a job whose map is unknown.
-void check_feature_map(const Job& job);
+/// Refuses a job whose map is unknown, or has too few features.
+void check_feature_map(const Job& job, Shape shape);
 
 /// The job's map behind its bias column, if it has one: `request.count` columns in all.
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request);

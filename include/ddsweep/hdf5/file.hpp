@@ -62,6 +62,9 @@ class Dataset : public Object {
   template <typename T>
   [[nodiscard]] std::vector<T> read() const;
 
+  [[nodiscard]] bool holds_text() const;
+  [[nodiscard]] std::vector<std::string> read_text() const;
+
   /// Makes this a netCDF dimension with its coordinates.
   void make_scale(const std::string& name) const;
   void attach_scale(const Dataset& scale, unsigned dimension = 0) const;
@@ -72,7 +75,7 @@ class Group : public Object {
   using Object::Object;
 
   [[nodiscard]] bool has(const std::string& name) const;
-  /// The names of the datasets directly in this group, in the order of creation if that is known.
+  /// The paths of all datasets in and below this group.
   [[nodiscard]] std::vector<std::string> dataset_names() const;
   [[nodiscard]] Dataset dataset(const std::string& name) const;
   [[nodiscard]] Group group(const std::string& name) const;

@@ -1,0 +1,33 @@
+// One reader for each kind of source.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "data/reading.hpp"
+
+namespace ddsweep {
+
+/// A text file's content, with "\n" line ends, under the name that messages use.
+struct TextFile {
+  std::string name;
+  std::string text;
+};
+
+Reading read_tables(const TextFile& train, const std::optional<TextFile>& test,
+                    const DataSettings& settings);
+
+bool is_libsvm(std::string_view text);
+Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
+                    const DataSettings& settings);
+
+/// Whether `path` is a folder, or a .npy, .npz or HDF5 file.
+bool holds_arrays(const Path& path);
+Reading read_arrays(const Path& path, const DataSettings& settings);
+
+Dataset make_gaussian(const DataSettings& settings);
+
+/// Examples of the Gaussian teacher; a larger count starts with the same ones.
+Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_test, Index count);
+
+}  // namespace ddsweep

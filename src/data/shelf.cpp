@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <fstream>
+#include <memory>
+
+#include <zip.h>
+
+#include "data/array.hpp"
+#include "data/formats.hpp"
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/data/named_sets.hpp"
+#include "ddsweep/hdf5/file.hpp"
+
+namespace ddsweep {
+namespace {
+
+enum class Container : std::uint8_t { kNone, kFolder, kNpy, kZip, kHdf5 };
+
+Container container_of(const Path& path) {
+  if (std::error_code ignored; is_directory(path, ignored)) return Container::kFolder;
+  std::string start(6, ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start == "\x93NUMPY" || path.string().ends_with(".npy.gz")) return Container::kNpy;
+  if (start.starts_with("PK\x03\x04")) return Container::kZip;
+  return start.starts_with("\x89HDF") ? Container::kHdf5 : Container::kNone;
+}
+
+std::function<Array()> file_loader(const Path& path, Array (*parse)(std::string)) {
+  return [=] {
+    std::string bytes = read_file(path);
+    return located(path.string(), [&] { return parse(std::move(bytes)); });
+  };
+}
+
+Shelf folder_shelf(const Path& folder) {
+  Shelf shelf;
+  if (std::ranges::none_of(kIdxFiles, [&](std::string_view name) {
+        return find_idx_file(folder, name).has_value();
+      })) {
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+      if (entry.path().extension() == ".npy")
+        shelf[entry.path().stem()] = file_loader(entry.path(), parse_npy);
+    }
+    if (shelf.empty())
+      refuse("{} has no .npy files, and no IDX files such as {}", folder.string(), kIdxFiles[0]);
+    return shelf;
+  }
+  constexpr std::array<const char*, 4> kNames{"x_train", "y_train", "x_test", "y_test"};
+  for (std::size_t i = 0; i < kNames.size(); ++i) {
+    const auto file = find_idx_file(folder, kIdxFiles[i]);
+    if (!file) refuse("{} has no {}, gzipped or not", folder.string(), kIdxFiles[i]);
+    shelf[kNames[i]] = file_loader(*file, parse_idx);
+  }
+  return shelf;
+}
+
+std::string unzip(zip_t* archive, const zip_stat_t& entry) {
+  require_room(1, static_cast<double>(entry.size) / 8, 8);
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+      zip_fopen_index(archive, entry.index, 0), zip_fclose);
+  // One byte more than there is, because libzip checks the CRC only on reaching the end.
+  std::string bytes(entry.size + 1, '\0');
+  if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) - 1 ||
+      zip_fread(file.get(), &bytes.back(), 1) != 0) {
+    refuse("it is damaged, or encrypted");
+  }
+  bytes.pop_back();
+  return bytes;
+}
+
+Shelf zip_shelf(const Path& path) {
+  zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
+  if (opened == nullptr) refuse("{} is a truncated or damaged zip file", path.string());
+  const std::shared_ptr<zip_t> archive(opened, zip_discard);
+  Shelf shelf;
+  zip_stat_t entry{};
+  for (zip_uint64_t i = 0; zip_stat_index(archive.get(), i, 0, &entry) == 0; ++i) {
+    if (!std::string_view(entry.name).ends_with(".npy")) continue;
+    shelf[Path(entry.name).replace_extension()] = [=] {
+      return located(fmt::format("{}: {}", path.string(), entry.name),
+                     [&] { return parse_npy(unzip(archive.get(), entry)); });
+    };
+  }
+  if (shelf.empty())
+    refuse(
+        "{} is a zip file with no NumPy arrays; unpack it or, if it is a spreadsheet, save it as "
+        "CSV",
+        path.string());
+  return shelf;
+}
+
+Array read_hdf5_array(const hdf5::Dataset& dataset) {
+  const std::vector<Index> shape = dataset.shape();
+  double columns = 1;
+  for (std::size_t i = 1; i < shape.size(); ++i) columns *= real(shape[i]);
+  if (shape.empty() || real(shape[0]) * columns == 0)
+    refuse("the array is empty, or a single value");
+  const bool is_bytes = dataset.type() == hdf5::Type::kUint8;
+  require_room(real(shape[0]), columns, is_bytes ? 2 : 8);
+  Array array{{shape[0], static_cast<Index>(columns)}, is_bytes && shape.size() > 2};
+  if (dataset.holds_text()) {
+    array.words = dataset.read_text();
+  } else if (is_bytes) {
+    const std::vector<char> bytes = dataset.read<char>();
+    array.table.bytes.assign(bytes.begin(), bytes.end());
+  } else {
+    TableBuilder builder(array.table.columns, shape[0]);
+    builder.add_row(dataset.read<double>());
+    array.table = std::move(builder).finish();
+  }
+  return array;
+}
+
+template <typename Body>
+auto with_hdf5_errors(const std::string& place, const Body& body) {
+  try {
+    return located(place, body);
+  } catch (const hdf5::Error& error) {
+    refuse("{}: cannot be read as an array of numbers: {}", place, error.what());
+  }
+}
+
+Shelf hdf5_shelf(const Path& path) {
+  Shelf shelf;
+  for (const std::string& name :
+       with_hdf5_errors(path, [&] { return hdf5::open_file(path).dataset_names(); })) {
+    shelf[name] = [=] {
+      return with_hdf5_errors(path.string() + ": " + name,
+                              [&] { return read_hdf5_array(hdf5::open_file(path).dataset(name)); });
+    };
+  }
+  return shelf;
+}
+
+}  // namespace
+
+bool holds_arrays(const Path& path) { return container_of(path) != Container::kNone; }
+
+Shelf open_shelf(const Path& path) {
+  switch (container_of(path)) {
+    case Container::kFolder:
+      return folder_shelf(path);
+    case Container::kZip:
+      return zip_shelf(path);
+    case Container::kHdf5:
+      return hdf5_shelf(path);
+    default:
+      return {{"", file_loader(path, parse_npy)}};
+  }
+}
+
+std::optional<Path> find_idx_file(const Path& folder, std::string_view name) {
+  // Some unpackers restore the archive's inner name, which has a dot before "idx".
+  std::string dotted(name);
+  dotted[dotted.find("-idx")] = '.';
+  for (const std::string& stem : {std::string(name), dotted}) {
+    for (const char* suffix : {"", ".gz"}) {
+      if (std::error_code ignored; is_regular_file(folder / (stem + suffix), ignored))
+        return folder / (stem + suffix);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace ddsweep
