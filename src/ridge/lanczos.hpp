@@ -9,8 +9,9 @@
 
 namespace ddsweep::ridge {
 
-/// The residual, relative to the solution, at which an iteration stops.
-inline constexpr double kLanczosTolerance = 3e-8;
+/// The residual, relative to the solution, at which an iteration stops. Losses are then off by up
+/// to three times this.
+inline constexpr double kLanczosTolerance = 6e-8;
 
 /// Solves (M + offset) x = b for each offset, given `solved` = inverse(M) b and a way to apply that
 /// inverse in place. M and each M + offset must be positive definite. An offset that has not

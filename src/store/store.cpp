@@ -1,9 +1,9 @@
 #include "ddsweep/store/store.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <chrono>
 #include <fstream>
+#include <utility>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/hdf5/file.hpp"
@@ -31,7 +31,8 @@ std::vector<Path> files_in(const Path& folder, std::string_view extension) {
 void remove_stale_drafts(const Path& folder) {
   const auto cutoff = fs::file_time_type::clock::now() - std::chrono::minutes(10);
   for (const Path& draft : files_in(folder, Draft::kSuffix)) {
-    if (std::error_code error; last_write_time(draft, error) < cutoff && !error) fs::remove(draft, error);
+    if (std::error_code error; last_write_time(draft, error) < cutoff && !error)
+      fs::remove(draft, error);
   }
 }
 
@@ -42,14 +43,16 @@ bool starts_like_hdf5(const Path& path) {
 }
 
 void require_readable(const Path& path) {
-  if (!std::ifstream(path) && errno == EACCES) refuse("cannot read {}: Permission denied", path.string());
+  if (!std::ifstream(path) && errno == EACCES)
+    refuse("cannot read {}: Permission denied", path.string());
 }
 
 // Pairwise, so that many parts take n log n time and not n^2.
 Results union_of(std::span<Results> pieces, const Path& file) {
   if (pieces.size() == 1) return std::move(pieces[0]);
   Results all = union_of(pieces.first(pieces.size() / 2), file);
-  all.absorb(union_of(pieces.subspan(pieces.size() / 2), file), file.string(), file.string() + ".parts");
+  all.absorb(union_of(pieces.subspan(pieces.size() / 2), file), file.string(),
+             file.string() + ".parts");
   return all;
 }
 
@@ -72,9 +75,10 @@ Store::Store(Path file) : file_(std::move(file)) {
   }
   const double file_updated = results_.header.updated;
   read_new_parts();
-  file_is_current_ = !results_.rows.empty() && parts_.size() <= 1 && results_.header.updated == file_updated;
+  file_is_current_ =
+      !results_.rows.empty() && parts_.size() <= 1 && results_.header.updated == file_updated;
   if (!damage) return;
-  if (!damage->is_ours && parts_.empty()) {
+  if (!damage->is_ours && parts_.empty() && damaged_.empty()) {
     refuse("{} is damaged, or is not a ddsweep results file ({})", file_.string(), damage->what());
   }
   say("{} is damaged, so it is not used ({})", file_.string(), damage->what());
@@ -94,7 +98,8 @@ bool Store::read_new_parts() {
         parts_.insert(part);
       } catch (const DamagedFile& damage) {
         require_readable(part);
-        if (exists(part)) say("{} is damaged, so it is not used ({})", part.string(), damage.what());
+        if (exists(part))
+          say("{} is damaged, so it is not used ({})", part.string(), damage.what());
         damaged_.insert(part);
       }
     }

@@ -90,11 +90,11 @@ class Script {
           96 * width_, 96 * height_);
     if (format == PictureFormat::kPng)
       add("set terminal pngcairo size {:.0f},{:.0f} noenhanced font 'Arial,8' fontscale 3.125 "
-          "linewidth 4.17 dashlength 1 pointscale 3.125 rounded",
+          "linewidth 4.17 dashlength 4 pointscale 3.125 rounded",
           300 * width_, 300 * height_);
     if (format == PictureFormat::kPdf)
       add("set terminal pdfcairo size {:.2f}in,{:.2f}in noenhanced font 'Arial,8' fontscale 0.75 "
-          "linewidth 2 dashlength 1 pointscale 1.5 rounded",
+          "linewidth 2 dashlength 2 pointscale 1.5 rounded",
           width_, height_);
     // "./" keeps a name that starts with "|" from being run as a command.
     if (!output.empty())
@@ -136,9 +136,13 @@ class Script {
   }
 
   [[nodiscard]] std::string marker_style(const Marker& marker) const {
-    const char* neutral = figure_.heat ? "#bbbbbb" : "#777777";
-    return line_style(marker.curve ? figure_.curves[*marker.curve].colour : neutral,
-                      marker.kind == Marker::Kind::kThreshold ? 1 : 2, 0.7);
+    const std::string colour = marker.curve   ? figure_.curves[*marker.curve].colour
+                               : figure_.heat ? "#ffffff"
+                                              : "#555555";
+    if (marker.kind == Marker::Kind::kSwitchPoint) return line_style(colour, 2, 0.9);
+    // Wide and pale, so that a peak or a switch point on top of it does not hide it.
+    return marker.curve || figure_.heat ? line_style(colour, 1, 0.6)
+                                        : line_style("#d0d0d0", 0, 2.5);
   }
 
   void lay_out_legend() {

@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED CONFIG)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${sources})
+target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(unit_tests PRIVATE
+  ddsweep::analysis ddsweep::engine ddsweep::network ddsweep::ridge GTest::gmock_main)
+# The tests' own code is short-lived glue: optimising it would take longer than it saves.
+target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(module Core Job Data Features Ridge Network Store Engine Analysis)
+  add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${module}*:*/${module}*)
+  set_tests_properties(unit.${module} PROPERTIES
+    LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+endforeach()
+
+if(DDSWEEP_FUZZ)
+  add_executable(parsers_fuzz fuzz/parsers_fuzz.cpp)
+  target_include_directories(parsers_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(parsers_fuzz PRIVATE ddsweep::data -fsanitize=fuzzer)
+endif()
+
+# The programs are tested as users meet them, with h5py, xarray and pandas as the readers.
+set(DDSWEEP_PYTHON python3 CACHE STRING "A Python that has pytest, h5py, xarray and pandas")
+file(GLOB scripts CONFIGURE_DEPENDS programs/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  string(REPLACE test_ programs. name ${name})
+  add_test(NAME ${name} COMMAND ${DDSWEEP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES
+    LABELS programs TIMEOUT 600 ENVIRONMENT DDSWEEP_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+endforeach()

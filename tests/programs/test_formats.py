@@ -1,0 +1,156 @@
+import gzip
+import resource
+import zipfile
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from support import run
+
+RNG = np.random.default_rng(0)
+INPUTS, LABELS = RNG.normal(size=(30, 4)).round(3), np.arange(30) % 3
+FRAME = pd.DataFrame(INPUTS, columns=list("abcd")).assign(kind=np.array(["ant", "bee", "cat"])[LABELS])
+SMALL = "network.ini --network.epochs=0 --sweep.width=1 --sweep.seed=0 --sweep.switch_point=0 --sweep.samples=1"
+
+
+def as_read(options):
+    """The test examples that a job gets, and what `plan` says of its data."""
+    run(f"ddsweep dump {SMALL} {options} --out cell.h5")
+    with h5py.File("cell.h5") as cell:
+        return cell["test_inputs"][:], cell["test_targets"][:], run(f"ddsweep plan {SMALL} {options}").stdout
+
+
+def save_text(text, encoding="utf-8"):
+    Path("data").write_bytes(text.encode(encoding))
+
+
+def save_hdf5(**arrays):
+    with h5py.File("data", "w") as file:
+        for name, array in arrays.items():
+            file[name] = array
+
+
+def save_with(save, *arrays, **named):
+    with open("data", "wb") as file:
+        save(file, *arrays, **named)
+
+
+CSV = FRAME.to_csv(index=False)
+SAME_DATA = {
+    "pandas index": (lambda: FRAME.to_csv("data"), "kind"),
+    "R table": (lambda: FRAME.to_csv("data", sep=" ", index_label=False, quoting=2), "kind"),
+    "German Excel": (lambda: save_text("Messung;;;;\r\n;;;;\r\n" + FRAME.to_csv(index=False, sep=";", decimal=",").replace("\n", "\r\n"), "utf-8-sig"), "kind"),
+    "no header": (lambda: FRAME.to_csv("data", index=False, header=False, sep="\t"), "-1"),
+    "spaces and capitals": (lambda: save_text(CSV.replace(",", " , ").upper()), "kind"),
+    "trailing commas": (lambda: save_text(CSV.replace("\n", ",\n")), "-1"),
+    "gzip": (lambda: Path("data").write_bytes(gzip.compress(CSV.encode())), "4"),
+    "savetxt": (lambda: np.savetxt("data", np.c_[INPUTS, LABELS], header="a b c d y"), "y"),
+    "npy": (lambda: save_with(np.save, np.asfortranarray(np.c_[INPUTS, LABELS], ">f8")), "-1"),
+    "npz, text labels": (lambda: save_with(np.savez_compressed, rows=INPUTS, kind=FRAME.kind.to_numpy(str)), "kind"),
+    "npz, one-hot": (lambda: save_with(np.savez, X=INPUTS.reshape(30, 2, 2), y=np.eye(3, dtype=bool)[LABELS]), "y"),
+    "hdf5": (lambda: save_hdf5(**{"set/rows": INPUTS, "set/kind": list(FRAME.kind)}), "set/kind"),
+    "libsvm": (lambda: save_text("".join(f"{y} " + " ".join(f"{j + 1}:{v}" for j, v in enumerate(x)) + "\n" for x, y in zip(INPUTS, LABELS))), "0"),
+}
+
+
+@pytest.mark.parametrize("form", SAME_DATA)
+def test_every_form_is_the_same_data(form):
+    Path("clean.csv").write_text(CSV)
+    run(f"ddsweep run {SMALL} --data.source=clean.csv --data.label=kind")
+    save, label = SAME_DATA[form]
+    save()
+    assert "nothing to compute" in run(f"ddsweep run {SMALL} --data.source=data --data.label={label}").stderr
+
+
+def test_named_arrays_need_no_keys_and_may_have_several_targets():
+    np.savez("set.npz", x_train=INPUTS, y_train=INPUTS[:, :2], x_test=INPUTS[:5], y_test=INPUTS[:5, :2])
+    inputs, targets, said = as_read("--data.source=set.npz")
+    np.testing.assert_allclose(inputs, (INPUTS[:5] - INPUTS.mean(0)) / INPUTS.std(0), rtol=1e-6)
+    np.testing.assert_allclose(targets, INPUTS[:5, :2], rtol=1e-6)
+    assert "4 features, 2 regression targets" in said
+
+
+def huge_npy():
+    with open("data", "wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": (10**9, 1000)})
+
+
+def huge_npz():
+    huge_npy()
+    header = Path("data").read_bytes()
+    with zipfile.ZipFile("data", "w") as archive:
+        for name in ("x.npy", "y.npy"):
+            archive.writestr(name, header)
+
+
+def huge_hdf5():
+    with h5py.File("data", "w") as file:
+        for name in "xy":
+            file.create_dataset(name, (10**9, 1000), "f8", chunks=(10, 10))
+
+
+BAD_DATA = {
+    "ragged": (lambda: save_text(CSV + "1,2\n"), "kind", "data: line 32 has 2 fields"),
+    "no label": (lambda: save_text(CSV), "", "the columns are 'a', 'b', 'c', 'd', 'kind'"),
+    "UTF-16": (lambda: save_text(CSV, "utf-16"), "kind", "save it as UTF-8"),
+    "NaN": (lambda: save_with(np.savez, x=np.where(INPUTS == INPUTS[7, 2], np.nan, INPUTS), y=LABELS), "y", "row 7, column 2"),
+    "infinity": (lambda: save_with(np.savez, x=INPUTS, y=np.where(LABELS == 2, np.inf, 0)), "y", "row 2, its label is infinite"),
+    "mismatch": (lambda: save_with(np.savez, x_train=INPUTS, y_train=LABELS, x_test=INPUTS[:, 1:], y_test=LABELS), "", "test examples have 3"),
+    "one class": (lambda: save_with(np.savez, x=INPUTS, y=0 * LABELS), "y", "only one class"),
+    "pickle": (lambda: save_with(np.savez, x=INPUTS, y=LABELS.astype(object)), "y", "y.npy: it holds pickled"),
+    "huge npy": (huge_npy, "-1", "promises 8000000000000 bytes"),
+    "huge npz": (huge_npz, "y", "promises 8000000000000 bytes"),
+    "huge hdf5": (huge_hdf5, "y", "would take 8.0 TB"),
+    "huge libsvm": (lambda: save_text("1 1:2 1999999999:3\n" * 900), "0", "TB"),
+}
+
+
+@pytest.mark.parametrize("fault", BAD_DATA)
+def test_bad_data_gets_its_place_and_cause(fault):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+    save, label, cause = BAD_DATA[fault]
+    save()
+    option = f"--data.label={label}" if label else ""
+    assert cause in run(f"ddsweep plan {SMALL} --data.source=data {option}", 2, preexec_fn=cap).stderr
+
+
+def test_a_test_file_must_have_the_same_columns():
+    FRAME.to_csv("train.csv", index=False)
+    FRAME[["b", "a", "c", "d", "kind"]].to_csv("test.csv", index=False)
+    message = run(f"ddsweep plan {SMALL} --data.source=train.csv --data.test=test.csv --data.label=kind", 2).stderr
+    assert "test.csv: its columns are 'b', 'a'" in message
+
+
+PUBLISHED = {
+    "winequality-red.csv --data.label=quality": "11 features, 6 classes; classes 3 (10), 4 (53), 5 (681), 6 (638), 7 (199), 8 (18)",
+    "iris.data --data.label=-1": "4 features, 3 classes; classes iris-setosa (50), iris-versicolor (50), iris-virginica (50)",
+    "mnist_kaggle_sample.csv --data.label=label": "22 training examples, 5 test examples, 784 features, 8 classes",
+    "mnist_train_100.csv --data.label=0": "80 training examples, 20 test examples, 784 features, 10 classes",
+    "Heart.csv --data.label=AHD --data.missing=drop": "18 features, 2 classes; dropped the column of row names; dropped 6 rows",
+    "Heart.csv --data.label=AHD --data.ignore=Ca,Thal": "classes no (164), yes (139)",
+    "penguins.csv --data.label=species --data.missing=drop": "10 features, 3 classes; dropped 11 rows",
+    "breast-cancer-wisconsin.data --data.label=-1 --data.ignore=0 --data.missing=drop": "9 features, 2 classes; ignored column 0; dropped 16 rows",
+    "german.csv --data.label=-1": "classes 1 (700), 2 (300)",
+    "heart_scale": "13 features, 2 classes; classes -1 (150), 1 (120)",
+    "iris.npz": "104 training examples, 15 test examples, 4 features, 3 classes",
+    "digits_compressed.npz --data.label=target_data": "138 training examples, 34 test examples, 784 features, 10 classes",
+    "keras_style.npz": "1,000 training examples, 200 test examples, 784 features, 10 classes",
+    "caffe_sample_data_2_gzip.h5 --data.label=label": "8 training examples, 2 test examples, 240 features, 10 classes",
+}
+
+
+@pytest.mark.parametrize("options", PUBLISHED)
+def test_published_data_sets(shared, options):
+    assert PUBLISHED[options] in as_read(f"--data.source={shared}/data/formats/{options}")[2]
+
+
+@pytest.mark.parametrize("name", ["data_float32_2x3_forder.npy", "data_uint8_2x3_forder.npy",
+                                  "example_f64_big_endian_fortran.npy", "65x65-float16.npy"])
+def test_published_arrays(shared, name):
+    path = shared / "data" / "formats" / name
+    inputs, targets, _ = as_read(f"--data.source={path} --data.test={path} --data.label=-1 "
+                                 "--data.task=regression --data.scale=none")
+    np.testing.assert_array_equal(np.c_[inputs, targets], np.load(path).reshape(len(inputs), -1))

@@ -1,0 +1,69 @@
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from support import LONG, assert_same_results, mpirun, needs, run, start, wait_until
+
+
+def test_thirty_two_oversubscribed_ranks():
+    run(f"{mpirun(32)}ddsweep run ridge.ini --sweep.seed=0..99")
+    run("ddsweep run ridge.ini --sweep.seed=0..99 --out alone.h5")
+    assert_same_results("ridge.h5", "alone.h5")
+
+
+def children_of(process):
+    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+@pytest.mark.parametrize("how", ["warn", "kill the master", "kill a worker"])
+def test_an_interrupted_mpirun_resumes(how):
+    job = f"ddsweep run network.ini {LONG}"
+    process = start(mpirun(2) + job)
+    wait_until(Path("network.h5").exists)
+    if how == "warn":
+        process.send_signal(signal.SIGUSR1)
+    else:
+        os.kill(sorted(children_of(process))[how == "kill a worker"], signal.SIGKILL)
+    assert process.wait(60) == (75 if how == "warn" else 137)
+    run(mpirun(3) + job)
+    run(f"{job} --out alone.h5")
+    assert_same_results("network.h5", "alone.h5")
+
+
+@pytest.fixture
+def two_hosts():
+    """Two network namespaces joined by a cable, and by nothing else."""
+    names = [f"ddsweep-{os.getpid()}-{side}" for side in "ab"]
+    if run(f"ip netns add {names[0]}", None).returncode != 0:
+        pytest.skip("needs the right to make network namespaces")
+    try:
+        run(f"ip netns add {names[1]}")
+        run(f"ip link add cable netns {names[0]} type veth peer name cable netns {names[1]}")
+        for number, name in enumerate(names, 1):
+            for command in (f"addr add 10.77.0.{number}/24 dev cable", "link set cable up", "link set lo up"):
+                run(f"ip -n {name} {command}")
+        yield names
+    finally:
+        for name in names:
+            run(f"ip netns delete {name}", None)
+
+
+@needs("ip", "unshare")
+def test_workers_on_another_host_need_neither_the_data_nor_the_output(two_hosts, tmp_path_factory):
+    here = Path.cwd()
+    agent = tmp_path_factory.mktemp("agent") / "login"
+    agent.write_text(f"""#!/bin/sh
+shift
+exec ip netns exec {two_hosts[1]} unshare --mount --uts sh -c \\
+  "hostname remote && mount -t tmpfs hidden {here} && cd / && $*"
+""")
+    agent.chmod(0o755)
+    environment = {**os.environ, "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_plm_rsh_agent": str(agent),
+                   "OMPI_MCA_oob_tcp_if_include": "cable", "OMPI_MCA_btl_tcp_if_include": "cable"}
+    launch = f"ip netns exec {two_hosts[0]} mpirun --host 10.77.0.1:1,10.77.0.2:2 --bind-to none -n 3"
+    assert sorted(run(f"{launch} sh -c 'ls {here} | wc -l'", env=environment).stdout.split()) == ["0", "0", "3"]
+    run(f"{launch} {shutil.which('ddsweep')} run network.ini --sweep.seed=0..9", env=environment)
+    run("ddsweep run network.ini --sweep.seed=0..9 --out alone.h5")
+    assert_same_results("network.h5", "alone.h5")

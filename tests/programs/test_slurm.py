@@ -1,0 +1,94 @@
+"""Against a real SLURM, in a network namespace of its own."""
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import LONG, ROOT, assert_same_results, run, wait_until
+
+LOCAL_SLURM = ROOT / "tests" / "local-slurm"
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    """Runs a command on the cluster's login node."""
+    if os.geteuid() != 0 or not shutil.which("slurmctld", path="/usr/sbin:/usr/bin"):
+        pytest.skip("needs root and SLURM")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        run([LOCAL_SLURM, "start", folder])
+        yield lambda command, status=0: run(f"{LOCAL_SLURM} exec {folder} {command}", status)
+        run([LOCAL_SLURM, "stop", folder])
+
+
+def wait_for_queue(slurm):
+    wait_until(lambda: not slurm("squeue -h").stdout)
+
+
+def logs():
+    return "".join(path.read_text() for path in Path().glob("slurm-*.out"))
+
+
+def job_id(submitted):
+    return re.search(r"submitted job (\d+)", submitted.stdout)[1]
+
+
+def assert_equals_a_local_run(job, results="network.h5"):
+    run(f"ddsweep run {job} --out local.h5")
+    assert_same_results(results, "local.h5")
+
+
+def test_an_array_with_a_task_cancelled_and_submitted_again(slurm):
+    job = f"network.ini {LONG}"
+    array = job_id(slurm(f"ddsweep submit {job} --array 3"))
+    wait_until(lambda: logs().count("to compute") == 3)
+    slurm(f"scancel {array}_0")
+    wait_for_queue(slurm)
+    assert "missing  0" not in run("ddtool status network.h5").stdout and "requeueing" not in logs()
+    slurm(f"env SHARDS=3 sbatch --array=0 --mem=500 {ROOT}/slurm/array.sbatch {job}")
+    wait_for_queue(slurm)
+    assert_equals_a_local_run(job)
+
+
+@pytest.mark.parametrize("kind", ["--array 1", "--tasks 2"])
+def test_a_job_that_gets_the_time_limit_signal_requeues_itself(slurm, kind):
+    job = f"network.ini {LONG}"
+    number = job_id(slurm(f"ddsweep submit {job} {kind}"))
+    wait_until(Path("network.h5").exists)
+    slurm(f"scancel --batch --signal=USR1 {number}")
+    wait_until(lambda: "PENDING" in slurm(f"squeue -h -o %T -j {number}").stdout)
+    slurm(f"scontrol update jobid={number} StartTime=now")
+    wait_for_queue(slurm)
+    assert "requeueing job" in logs() and logs().count("to compute") == 2
+    assert_equals_a_local_run(job)
+
+
+def test_a_job_that_makes_no_progress_is_not_requeued(slurm):
+    slurm(f"sbatch --mem=500 {ROOT}/slurm/mpi.sbatch network.ini --time-limit 0s")
+    wait_for_queue(slurm)
+    assert "not requeueing" in logs()
+
+
+@pytest.mark.parametrize("launcher", ["srun --mpi=pmix -n 3", "salloc -n 3 mpirun --oversubscribe --bind-to none"])
+def test_ranks_from_slurm(slurm, launcher):
+    assert "on 3 ranks with 3 threads" in slurm(f"{launcher} ddsweep run ridge.ini").stderr
+    assert_equals_a_local_run("ridge.ini", "ridge.h5")
+
+
+def test_plain_srun_is_refused(slurm):
+    assert slurm("srun -n 2 ddsweep run ridge.ini", 2).stderr.count("srun --mpi=pmix") == 1
+
+
+def test_paths_stay_text_and_the_job_file_may_change_while_queued(slurm):
+    odd = "it's a \"$(touch oops)\" `touch oops` #1"
+    shutil.copytree("images", odd)
+    quoted = "'" + odd.replace("'", "'\\''") + "'"
+    number = job_id(slurm(f"ddsweep submit ridge.ini --data.source={quoted} --out {quoted}/r.h5 -- --hold"))
+    run("ddsweep run ridge.ini --out local.h5")
+    Path("ridge.ini").write_text("broken")
+    slurm(f"scontrol release {number},{int(number) + 1}")
+    wait_for_queue(slurm)
+    assert not Path("oops").exists() and "missing  0" in logs()
+    assert_same_results(f"{odd}/r.h5", "local.h5")

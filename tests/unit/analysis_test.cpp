@@ -1,0 +1,152 @@
+#include "ddsweep/analysis/claims.hpp"
+#include "ddsweep/analysis/statistics.hpp"
+#include "ddsweep/analysis/tables.hpp"
+#include "support.hpp"
+
+namespace ddsweep {
+namespace {
+
+using Story = std::function<double(const Cell&)>;
+
+/// Made-up results in which every measure follows `story`, give or take `noise`. The threshold is
+/// 100.
+Results told(Settings settings, const Story& story, double noise = 0.02, Index draw = 0) {
+  const bool is_network = settings.contains("model.kind");
+  settings.insert({{"sweep.width", "25, 40, 50, 90, 100, 150, 200, 400"},
+                   {"sweep.samples", is_network ? "301" : "100"},
+                   {"sweep.seed", "0..4"}});
+  Results results{{job_with(settings), "checksum", {1, 1}}, common_columns()};
+  results.columns.push_back({"short_test_mse", "loss"});
+  Random random(draw, Purpose::kErrorProbe);
+  for (const Cell& cell : cells_of(results.header.job, {1, 1})) {
+    const auto value = [&] { return story(cell) * std::exp(noise * random.normal()); };
+    results.rows.push_back(
+        {cell, {1, 0, value(), 0, 0, value(), 0, std::exp(noise * random.normal())}});
+  }
+  return results;
+}
+
+struct Case {
+  const char* id;
+  Settings settings;
+  Story for_it;
+  Story against_it;
+};
+
+double peaked(const Cell& cell) { return cell.width() == 100 ? 50 : 100 / real(cell.width()); }
+double rising(const Cell& cell) { return real(cell.width()); }
+double falling(const Cell& cell) { return 1 / real(cell.width()); }
+
+std::vector<Case> all_cases() {
+  const Settings::value_type network{"model.kind", "network"};
+  return {{"double_descent", {}, peaked, falling},
+          {"large_radius", {{"sweep.radius", "0, 1000"}}, rising, peaked},
+          {"large_penalty",
+           {{"sweep.penalty", "1e-8, 100"}},
+           [](const Cell& cell) { return cell.penalty() < 1 ? peaked(cell) : falling(cell); },
+           peaked},
+          {"norm_falls", {}, falling, rising},
+          {"continued_reuse", {network, {"sweep.switch_point", "never"}}, rising, peaked},
+          {"switch_point",
+           {network, {"sweep.switch_point", "200"}},
+           [](const Cell& cell) { return cell.reuses_weights() ? 2 : 1; },
+           [](const Cell& cell) { return cell.width() < 100 ? 2 : 1; }},
+          {"early_stopping",
+           {network, {"network.patience", "5"}, {"network.init_scale", "0.1"}},
+           falling,
+           rising},
+          {"training_length",
+           {network, {"sweep.switch_point", "0, never"}, {"network.scratch_epochs", "cumulative"}},
+           [](const Cell&) { return 4; },
+           [](const Cell& cell) { return cell.reuses_weights() ? 4 : 1.2; }}};
+}
+
+Claim claim_of(const std::string& id, const std::vector<Results>& all) {
+  std::vector<Experiment> experiments;
+  for (const Results& results : all) experiments.push_back({"made up", make_frame(results)});
+  const std::vector<Claim> claims = check_claims(experiments);
+  return *std::ranges::find(claims, id, &Claim::id);
+}
+
+TEST(AnalysisClaims, VerdictsFollowTheData) {
+  for (const auto& [id, settings, for_it, against_it] : all_cases()) {
+    EXPECT_EQ(claim_of(id, {told(settings, for_it)}).verdict, Verdict::kSupported) << id;
+    EXPECT_EQ(claim_of(id, {told(settings, against_it)}).verdict, Verdict::kContradicted) << id;
+  }
+}
+
+TEST(AnalysisClaims, PureNoiseIsInconclusiveAsOftenAsItsIntervalsPromise) {
+  for (const Case& one : all_cases()) {
+    int inconclusive = 0;
+    for (Index draw = 0; draw < 100; ++draw) {
+      const Claim claim =
+          claim_of(one.id, {told(
+                               one.settings, [](const Cell&) { return 1; }, 0.5, draw)});
+      inconclusive += claim.verdict == Verdict::kInconclusive ? 1 : 0;
+    }
+    EXPECT_GE(inconclusive, 88) << one.id;
+  }
+}
+
+TEST(AnalysisClaims, TheRivalExplanationNeedsASecondChain) {
+  const Case control = all_cases().back();
+  const Results usual = told(control.settings, control.against_it);
+  const auto gentle = [](double loss) {
+    return told({{"model.kind", "network"},
+                 {"sweep.switch_point", "never"},
+                 {"network.growth_scale", "0.01"}},
+                [=](const Cell&) { return loss; });
+  };
+  EXPECT_THAT(claim_of("growth_scale", {usual}).advice,
+              testing::HasSubstr("smaller network.growth_scale"));
+  EXPECT_EQ(claim_of("growth_scale", {usual, gentle(1.2)}).verdict, Verdict::kSupported);
+  EXPECT_EQ(claim_of("growth_scale", {usual, gentle(4)}).verdict, Verdict::kContradicted);
+}
+
+TEST(AnalysisClaims, SayWhatAGridLacks) {
+  const Claim claim = claim_of("double_descent", {told({{"sweep.width", "10, 50, 400"}}, peaked)});
+  EXPECT_EQ(claim.verdict, Verdict::kNotTested);
+  EXPECT_EQ(claim.advice, "add a width near 100");
+  EXPECT_EQ(claim_of("double_descent", {told({{"sweep.seed", "0"}}, peaked)}).verdict,
+            Verdict::kInconclusive);
+}
+
+TEST(AnalysisFindings, LocateThePeakIfThereIsOne) {
+  EXPECT_EQ(find_features({"", make_frame(told({}, peaked))}).peak_width, 100);
+  const Findings none = find_features({"", make_frame(told({}, falling, 0))});
+  EXPECT_TRUE(std::isnan(none.peak_width));
+  EXPECT_NEAR(none.norm_correlation, 1, 1e-12);
+}
+
+TEST(AnalysisStatistics, MatchTextbookValues) {
+  const Summary summary = summarise({4, 1, 3, 10, 2});
+  EXPECT_EQ(summary.median, 3);
+  EXPECT_EQ(summary.upper_quartile, 4);
+  EXPECT_NEAR(summary.deviation, std::sqrt(12.5), 1e-12);
+  EXPECT_NEAR(margin_of_mean(summary), 2.776445 * std::sqrt(2.5), 1e-5);
+}
+
+TEST(AnalysisTheory, GivesTheExactGaussianRisk) {
+  const Frame frame = make_frame(told({{"data.source", "gaussian"},
+                                       {"model.features", "identity"},
+                                       {"model.bias", "false"},
+                                       {"sweep.samples", "40"},
+                                       {"sweep.width", "10, 25, 40, 60, 100"},
+                                       {"sweep.seed", "0"}},
+                                      rising));
+  std::vector<double> risks;
+  for (const Record& record : frame.records)
+    risks.push_back(record.values[frame.metric("exact_mse")]);
+  EXPECT_THAT(risks,
+              testing::Pointwise(testing::DoubleNear(1e-6),
+                                 std::vector{1.546552, 2.785714, kNever, 2.218421, 1.019492}));
+  EXPECT_NEAR(frame.records[3].values[frame.metric("exact_bias_squared")], 0.717, 1e-3);
+}
+
+TEST(AnalysisTables, TextIsNeverAFormula) {
+  EXPECT_EQ(csv_field("=cmd|'/c calc'"), "'=cmd|'/c calc'");
+  EXPECT_EQ(csv_field("-1,\"2\""), "\"'-1,\"\"2\"\"\"");
+}
+
+}  // namespace
+}  // namespace ddsweep

@@ -1,0 +1,150 @@
+#include <queue>
+#include <set>
+
+#include "ddsweep/engine/run.hpp"
+#include "ddsweep/ridge/ridge_model.hpp"
+#include "ddsweep/store/store.hpp"
+#include "engine/scheduler.hpp"
+#include "support.hpp"
+
+namespace ddsweep {
+namespace {
+
+/// Costs its widths, after a set-up that every piece repeats. Seed 13 throws at width 3.
+class ToyModel final : public Model {
+ public:
+  ToyModel() : Model(ModelKind::kRidge, {1, 1}) {}
+  [[nodiscard]] Cell task_key(const Cell& cell) const override {
+    return cell.with(Axis::kWidth, 0);
+  }
+  [[nodiscard]] Estimate estimate(std::span<const Cell> cells) const override {
+    Estimate estimate{1e10, 100};
+    for (const Cell& cell : cells) estimate.cost += 1e10 * real(cell.width());
+    return estimate;
+  }
+  void run(std::span<const Cell> cells, Reporter& reporter) const override {
+    for (const Cell& cell : cells) {
+      if (cell.seed() == 13 && cell.width() == 3) fail("unlucky");
+      reporter.emit(blank_row(cell));
+    }
+  }
+  [[nodiscard]] Arrays dump(const Cell& /*cell*/) const override { return {}; }
+  [[nodiscard]] double seconds_per_cost() const override { return 1; }
+};
+
+std::vector<Cell> toy_cells(const std::string& seeds) {
+  return cells_of(job_with({{"sweep.width", "1..20"}, {"sweep.seed", seeds}}), {1, 1});
+}
+
+Cluster cluster_of(Index workers, double memory = 1e18) {
+  return {std::vector<Cluster::Rank>(workers, {0, 1}), {memory}};
+}
+
+/// Drives the scheduler by a simulated clock, and returns when the last task ends.
+double simulated_end(std::vector<Task> tasks, const Cluster& cluster,
+                     const std::function<double(const Task&)>& seconds_of) {
+  constexpr double kMessageSeconds = 0.01;  // two of the longest pauses between polls
+  Scheduler scheduler(std::move(tasks), cluster);
+  std::priority_queue<std::pair<double, Index>, std::vector<std::pair<double, Index>>,
+                      std::greater<>>
+      running;
+  double now = 0;
+  while (!scheduler.done()) {
+    for (const auto& [rank, bundle] : scheduler.dispatch()) {
+      double end = now + kMessageSeconds;
+      for (const Task& task : bundle.tasks) end += seconds_of(task);
+      running.emplace(end, bundle.id);
+    }
+    now = running.top().first;
+    scheduler.finish(running.top().second);
+    running.pop();
+  }
+  return now;
+}
+
+TEST(EngineScheduler, KeepsUpToAThousandWorkersBusy) {
+  // What each seed of jobs/figure06.ini took, with two running at once.
+  constexpr std::array kMeasuredSeconds{6.91, 7.35, 5.82, 5.83, 5.0};
+  const Dataset data = image_data(784, 10, 0.1, 100);
+  for (const Index workers : {16, 128, 1024}) {
+    const Job job = job_with({{"sweep.samples", "3000"},
+                              {"sweep.width", "100, 2000, 3000, 6000, 12000"},
+                              {"sweep.seed", fmt::format("1..{}", 10 * workers + 1)}});
+    const auto model = make_ridge_model(job, data);
+    const std::vector<Task> tasks = make_tasks(*model, cells_of(job, data.shape()));
+    const auto seconds_of = [&](const Task& task) {
+      const Index draw =
+          Random(task.cells[0].seed(), Purpose::kErrorProbe).below(kMeasuredSeconds.size());
+      return kMeasuredSeconds[draw] * task.estimate.cost / tasks[0].estimate.cost;
+    };
+    double work = 0;
+    for (const Task& task : tasks) work += seconds_of(task);
+    EXPECT_GT(
+        work / real(workers) /
+            simulated_end(divide_tasks(*model, tasks, workers), cluster_of(workers), seconds_of),
+        0.9)
+        << workers;
+  }
+}
+
+TEST(EngineScheduler, RunsNoMoreAtOnceThanFitsInMemory) {
+  const std::vector<Task> tasks = make_tasks(ToyModel(), toy_cells("1..6"));
+  EXPECT_NEAR(simulated_end(tasks, cluster_of(6, 250), [](const Task&) { return 1; }), 3, 0.1);
+}
+
+TEST(EngineTasks, AreCutOnlyForIdleWorkers) {
+  const ToyModel model;
+  const std::vector<Task> tasks = make_tasks(model, toy_cells("1..4"));
+  EXPECT_EQ(divide_tasks(model, tasks, 4).size(), 4);
+  for (const Index workers : {3, 5, 8, 16}) {
+    EXPECT_LT(longest_share(divide_tasks(model, tasks, workers), workers),
+              1.2 * total_cost(tasks) / real(workers))
+        << workers;
+  }
+}
+
+TEST(EngineShards, CoverEachCellOnceAndKeepSeedsTogether) {
+  const std::vector<Cell> cells = toy_cells("1..6");
+  for (const Index count : {1, 3, 4, 200}) {
+    std::vector<Cell> all;
+    for (Index index = 0; index < count; ++index) {
+      const std::vector<Cell> share = cells_of_shard(ToyModel(), cells, {index, count});
+      std::set<Index> seeds;
+      for (const Cell& cell : share) seeds.insert(all.emplace_back(cell).seed());
+      EXPECT_TRUE(count != 3 || (seeds.size() == 2 && share.size() == 40));
+    }
+    std::ranges::sort(all);
+    EXPECT_EQ(all, cells);
+  }
+}
+
+TEST(EngineCluster, SharesCpusBetweenTheRanksThatCanUseThem) {
+  const RankReport socket{"a", {0, 1, 2, 3, 4, 5}, 64, 1000};
+  const std::vector<RankReport> reports{socket,
+                                        socket,
+                                        {"a", {6}, 64, 1000},
+                                        {"b", {0, 1, 2, 3}, 2, 500},
+                                        {"c", {0, 1, 2, 3}, 64, 500, 3}};
+  const Cluster cluster = make_cluster(reports, std::nullopt, 100);
+  std::vector<Index> threads;
+  for (const auto& rank : cluster.ranks) threads.push_back(rank.threads);
+  EXPECT_THAT(threads, testing::ElementsAre(3, 3, 1, 2, 3));
+  EXPECT_THAT(cluster.host_memory, testing::ElementsAre(700, 400, 400));
+}
+
+using EngineRun = InScratchFolder;
+
+TEST_F(EngineRun, AnExceptionFailsTheRestOfItsTaskAndNothingElse) {
+  const auto sweep = std::make_shared<Sweep>(
+      job_with({{"sweep.width", "1..4"}, {"sweep.seed", "12..14"}}), image_data(4, 2, 1),
+      [](const Job&, const Dataset&) { return std::make_unique<ToyModel>(); });
+  World world;
+  EXPECT_EQ(run_sweep(world, sweep, {.out = folder / "r.h5", .threads = 3}), Exit::kFailure);
+  const Results results = read_results(folder / "r.h5");
+  ASSERT_EQ(results.rows.size(), 12);
+  for (const Row& row : results.rows)
+    EXPECT_EQ(row.reason, row.cell.seed() == 13 && row.cell.width() >= 3 ? "unlucky" : "");
+}
+
+}  // namespace
+}  // namespace ddsweep

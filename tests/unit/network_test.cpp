@@ -1,0 +1,183 @@
+#include "ddsweep/network/network_model.hpp"
+#include "network/task.hpp"
+#include "network_reference.hpp"
+#include "support.hpp"
+
+namespace ddsweep::network {
+namespace {
+
+TEST(NetworkReference, GradientMatchesFiniteDifferences) {
+  const Examples examples = random_images(6, 9, 3, 0.7, 1);
+  const std::vector<std::int32_t> rows{0, 1, 2, 3, 4, 5};
+  ReferenceNetwork network(grown_weights(scratch_weights({9, 3}, 2, 0, 1), 5, 0, 0.5));
+  std::vector<double> gradient(network.weights.size());
+  std::vector<double> unused = gradient;
+  network.loss(examples, rows, gradient);
+  for (std::size_t i = 0; i < gradient.size(); ++i) {
+    network.weights[i] += 1e-6;
+    const double above = network.loss(examples, rows, unused);
+    network.weights[i] -= 2e-6;
+    EXPECT_NEAR(gradient[i], (above - network.loss(examples, rows, unused)) / 2e-6, 1e-7);
+    network.weights[i] += 1e-6;
+  }
+}
+
+std::vector<State> trained(const Examples& examples, const std::vector<Index>& widths, bool sparse,
+                           const NetworkSettings& settings) {
+  const Shape shape{examples.inputs.columns, examples.targets.outputs};
+  std::vector<State> states;
+  std::vector<const State*> pointers;
+  states.reserve(widths.size());
+  for (const Index width : widths)
+    pointers.push_back(
+        &states.emplace_back(State{scratch_weights(shape, width, 0, 1), {shape, width}}));
+  Pack pack(pointers, sparse);
+  pack.train_epoch(Feed(examples, sparse),
+                   Random(0, Purpose::kBatchOrder).shuffled(examples.size(), examples.size()),
+                   settings, std::vector(widths.size(), static_cast<float>(settings.step)));
+  for (std::size_t i = 0; i < states.size(); ++i) pack.unpack(i, states[i]);
+  return states;
+}
+
+class NetworkKernel : public testing::TestWithParam<std::tuple<bool, Index, Index>> {};
+
+TEST_P(NetworkKernel, MatchesTheReferenceAndIgnoresItsNeighbours) {
+  const bool sparse = std::get<0>(GetParam());
+  const NetworkSettings settings{
+      .batch = std::get<1>(GetParam()), .step = 0.05, .momentum = 0.9, .weight_decay = 0.01};
+  Examples examples = random_images(301, 197, std::get<2>(GetParam()), 0.2, 1);
+  std::fill_n(examples.inputs.bytes.begin(), 197, 0);
+  const std::vector<Index> widths{1, 17, 53};
+  std::vector<ReferenceNetwork> references;
+  for (const Index width : widths) {
+    references.emplace_back(scratch_weights({197, examples.targets.outputs}, width, 0, 1))
+        .train_epoch(examples, Random(0, Purpose::kBatchOrder).shuffled(301, 301), settings);
+  }
+  on_every_simd_target([&] {
+    const std::vector<State> packed = trained(examples, widths, sparse, settings);
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      EXPECT_THAT(ReferenceNetwork(packed[i].weights).weights,
+                  testing::Pointwise(testing::DoubleNear(2e-6), references[i].weights));
+      EXPECT_THAT(ReferenceNetwork(packed[i].velocity).weights,
+                  testing::Pointwise(testing::DoubleNear(2e-6), references[i].velocity));
+      EXPECT_TRUE(trained(examples, {widths[i]}, sparse, settings)[0].weights == packed[i].weights);
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Awkward, NetworkKernel,
+                         testing::Combine(testing::Bool(), testing::Values(37, 300),
+                                          testing::Values(2, 19)));
+
+TEST(NetworkWeights, GrowingKeepsTheOldOnes) {
+  const Weights old = scratch_weights({40, 3}, 2, 0, 1);
+  const Weights grown = grown_weights(old, 200, 0, 0.1);
+  EXPECT_EQ(grown.hidden[5 * 200 + 1], old.hidden[5 * 2 + 1]);
+  EXPECT_EQ(grown.output[4], old.output[4]);
+  EXPECT_NEAR((grown.norm() * grown.norm() - old.norm() * old.norm()) / (198 * 44), 0.01, 5e-4);
+}
+
+class NetworkSweep : public testing::Test {
+ public:
+  static Job job(Settings settings) {
+    settings.insert({{"model.kind", "network"},
+                     {"network.epochs", "6"},
+                     {"network.batch", "16"},
+                     {"sweep.width", "3, 5, 20"},
+                     {"sweep.samples", "60"},
+                     {"sweep.switch_point", "0, 20, never"}});
+    return job_with(settings);
+  }
+  [[nodiscard]] std::map<Cell, Row> rows_of(const Job& given) const {
+    auto rows =
+        Collector().run(*make_network_model(given, data), cells_of(given, data.shape())).rows;
+    for (auto& [cell, row] : rows) row.values[kSeconds] = 0;
+    return rows;
+  }
+  static const Row& at(const std::map<Cell, Row>& rows, double width, double switch_point) {
+    return rows.at(
+        rows.begin()->first.with(Axis::kWidth, width).with(Axis::kSwitchPoint, switch_point));
+  }
+
+  const Dataset data = image_data(30, 3, 0.3);
+};
+
+TEST_F(NetworkSweep, SwitchPointsShareOneChainAndOneScratchPass) {
+  const auto rows = rows_of(job({}));
+  EXPECT_EQ(at(rows, 5, 20).values, at(rows, 5, kNever).values);
+  EXPECT_EQ(at(rows, 20, 20).values, at(rows, 20, 0).values);
+  EXPECT_EQ(at(rows, 3, kNever).values, at(rows, 3, 0).values);
+  EXPECT_EQ(at(rows, 20, kNever).values[kCumulativeEpochs], 18);
+  EXPECT_EQ(at(rows, 20, kNever).values[kGrown], 1);
+  EXPECT_EQ(at(rows_of(job({{"sweep.switch_point", "never"}})), 20, kNever).values,
+            at(rows, 20, kNever).values);
+}
+
+TEST_F(NetworkSweep, StoppingAnywhereChangesNoBit) {
+  for (const Job& given : {job({{"measure.history", "true"}}),
+                           job({{"network.patience", "2"}, {"network.validation_samples", "20"}}),
+                           job({{"network.scratch_epochs", "cumulative"}})}) {
+    const auto whole = rows_of(given);
+    const auto model = make_network_model(given, data);
+    Collector collector;
+    for (Index round = 0; collector.rows.size() < whole.size(); ++round) {
+      ASSERT_LT(round, 100);
+      collector.patience = 3 + round % 4;
+      collector.run(*model, cells_of(given, data.shape()));
+    }
+    for (auto& [cell, row] : collector.rows) {
+      row.values[kSeconds] = 0;
+      EXPECT_EQ(row.values, whole.at(cell).values);
+      EXPECT_EQ(row.history, whole.at(cell).history);
+    }
+    EXPECT_THAT(collector.checkpoints, testing::Each(testing::Pair(testing::_, "")));
+  }
+}
+
+TEST_F(NetworkSweep, EarlyStoppingReportsTheBestEpoch) {
+  const Row stopped = at(rows_of(job({{"network.epochs", "500"},
+                                      {"network.patience", "5"},
+                                      {"network.validation_samples", "100"}})),
+                         20, 0);
+  EXPECT_EQ(stopped.values[kEpochs], stopped.values[kBestEpoch] + 5);
+  const Row plain = at(
+      rows_of(job({{"network.epochs", std::to_string(std::lround(stopped.values[kBestEpoch]))}})),
+      20, 0);
+  EXPECT_EQ(stopped.values[kTestMse], plain.values[kTestMse]);
+}
+
+TEST_F(NetworkSweep, BelkinsScheduleActsOnlyBelowTheThreshold) {
+  // With 400 samples the threshold is 36; with 20 it is 2.
+  const Settings belkin{{"network.schedule", "belkin"},
+                        {"network.epochs", "502"},
+                        {"sweep.switch_point", "0"},
+                        {"measure.history", "true"}};
+  const auto with = [&](Settings settings) {
+    settings.insert(belkin.begin(), belkin.end());
+    return rows_of(job(settings)).begin()->second;
+  };
+  const Row fitted = with({{"sweep.samples", "300"}, {"sweep.width", "25"}});
+  EXPECT_LT(fitted.values[kEpochs], 502);
+  EXPECT_EQ(fitted.values[kTrainError], 0);
+  EXPECT_EQ(with({{"sweep.samples", "20"}, {"sweep.width", "20"}}).values[kEpochs], 502);
+  const Row cut = with({{"sweep.samples", "100"}, {"sweep.width", "1"}});
+  const Row constant =
+      with({{"sweep.samples", "100"}, {"sweep.width", "1"}, {"network.schedule", "constant"}});
+  EXPECT_EQ(cut.history.end()[-3], constant.history.end()[-3]);  // epoch 398
+  EXPECT_NE(cut.history.end()[-2], constant.history.end()[-2]);  // epoch 501
+}
+
+TEST_F(NetworkSweep, ALongScratchRunPassesThroughTheUsualOne) {
+  const Row longer = at(rows_of(job({{"network.scratch_epochs", "cumulative"}})), 20, 0);
+  EXPECT_EQ(longer.values[kEpochs], 18);
+  EXPECT_EQ(longer.values[kShortTestMse], at(rows_of(job({})), 20, 0).values[kTestMse]);
+}
+
+TEST_F(NetworkSweep, DivergenceFailsTheCellAndWhatGrowsFromIt) {
+  const auto rows = rows_of(job({{"network.step", "1000"}, {"network.epochs", "50"}}));
+  EXPECT_THAT(at(rows, 3, 0).reason, testing::HasSubstr("diverged"));
+  EXPECT_THAT(at(rows, 20, kNever).reason, testing::HasSubstr("would grow from width 3"));
+}
+
+}  // namespace
+}  // namespace ddsweep::network

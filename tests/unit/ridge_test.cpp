@@ -1,0 +1,261 @@
+#include "ddsweep/ridge/ridge_model.hpp"
+#include "ridge/cholesky.hpp"
+#include "ridge/dual_plan.hpp"
+#include "ridge/lanczos.hpp"
+#include "ridge/setup.hpp"
+#include "ridge/solvers.hpp"
+#include "ridge_reference.hpp"
+#include "support.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+Matrix normal_matrix(Index rows, Index columns, Index seed) {
+  Random random(seed, Purpose::kErrorProbe, 1);
+  return Matrix::NullaryExpr(rows, columns, [&] { return random.normal(); });
+}
+
+double mean_loss(const Matrix& outputs, const Matrix& targets) {
+  return (outputs - targets).squaredNorm() / real(targets.rows());
+}
+
+/// The numbers of one cell, as `ddsweep dump` would give them.
+struct Posed {
+  Posed(const Job& job, const Dataset& data, const Cell& cell) {
+    const TestSet test(data);
+    const Setup setup(job.model, data, test, {&cell, 1});
+    features = setup.problem.features;
+    targets = setup.problem.targets;
+    anchor = setup.of_cell(cell, setup.problem.anchor_sides(cell.width()));
+    test_targets = test.answers.targets();
+    test_features.resize(data.test.size(), cell.width());
+    setup.map->fill(test.inputs, {}, test_features);
+  }
+
+  Matrix features, targets, anchor, test_features, test_targets;
+};
+
+std::map<Cell, Row> sweep_rows(const Job& job, const Dataset& data) {
+  return Collector().run(*make_ridge_model(job, data), cells_of(job, data.shape())).rows;
+}
+
+// Holds every `stride`-th width to the accuracy that the docs promise.
+void expect_svd_accuracy(const Job& job, const Dataset& data, Index stride = 1) {
+  const auto rows = sweep_rows(job, data);
+  ASSERT_EQ(rows.size(), cells_of(job, data.shape()).size());
+  std::optional<RidgeReference> reference;
+  Index reference_width = 0;
+  for (const auto& [cell, row] : rows) {
+    if (cell.width() % stride != 0) continue;
+    SCOPED_TRACE(cell_text(cell, ModelKind::kRidge));
+    const Posed posed(job, data, cell);
+    if (std::exchange(reference_width, cell.width()) != cell.width())
+      reference.emplace(posed.features);
+    const Matrix weights = reference.value().weights(posed.targets, posed.anchor, cell.penalty());
+    const double train = mean_loss(posed.features * weights, posed.targets);
+    const double test = mean_loss(posed.test_features * weights, posed.test_targets);
+    ASSERT_NEAR(row.values[kTrainMse], train, 1e-6 * train + 1e-9);
+    ASSERT_NEAR(row.values[kTestMse], test, 1e-6 * test + 1e-9);
+    ASSERT_NEAR(row.values[kWeightNorm], weights.norm(), 1e-6 * weights.norm());
+  }
+}
+
+enum class Flaw : std::uint8_t {
+  kNone,
+  kDuplicateRows,
+  kConflictingRows,
+  kZeroAndRepeatedColumns,
+  kScaledBy255,
+  kFewInputs
+};
+
+Dataset flawed_data(Flaw flaw) {
+  Dataset data =
+      image_data(flaw == Flaw::kFewInputs ? 2 : 130, 3, flaw == Flaw::kFewInputs ? 1 : 0.3);
+  Table& inputs = data.train.inputs;
+  if (flaw == Flaw::kDuplicateRows || flaw == Flaw::kConflictingRows) {
+    for (Index row = 60; row < inputs.rows; ++row) {
+      std::copy_n(&inputs.bytes[row % 60 * inputs.columns], inputs.columns,
+                  &inputs.bytes[row * inputs.columns]);
+      if (flaw == Flaw::kDuplicateRows)
+        data.train.targets.labels[row] = data.train.targets.labels[row % 60];
+    }
+  }
+  for (Index at = 0; flaw == Flaw::kZeroAndRepeatedColumns && at < std::ssize(inputs.bytes); ++at) {
+    if (at % inputs.columns % 7 == 3) inputs.bytes[at] = 0;
+    if (at % inputs.columns % 7 == 5) inputs.bytes[at] = inputs.bytes[at - 1];
+  }
+  if (flaw == Flaw::kScaledBy255) inputs.divisor = data.test.inputs.divisor = 1;
+  return data;
+}
+
+class RidgeOnFlawedData : public testing::TestWithParam<std::tuple<Flaw, const char*>> {
+ public:
+  static Job job_over(const std::string& widths, const std::string& penalties,
+                      const std::string& radii) {
+    const auto [flaw, features] = GetParam();
+    const bool too_few = flaw == Flaw::kFewInputs && features == std::string("identity");
+    return job_with({{"model.features", features},
+                     {"model.leaves", "8"},
+                     {"sweep.seed", std::to_string(static_cast<int>(flaw))},
+                     {"sweep.width", too_few ? "1..3" : widths},
+                     {"sweep.penalty", penalties},
+                     {"sweep.radius", radii}});
+  }
+};
+
+TEST_P(RidgeOnFlawedData, MatchesTheSvdAtScatteredWidths) {
+  expect_svd_accuracy(
+      job_over("1, 7, 29, 30, 31, 34, 45, 120", "0, 1e-8, 1e-4, 0.1, 1e4", "0, 1, 1e4"),
+      flawed_data(std::get<0>(GetParam())));
+}
+
+TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEveryWidth) {
+  expect_svd_accuracy(job_over("1..100", "0, 1e-8, 0.1", "0, 1e4"),
+                      flawed_data(std::get<0>(GetParam())), 5);
+}
+
+TEST_P(RidgeOnFlawedData, LeaveOneOutEqualsRefitting) {
+  Job job = job_over("4, 11, 12, 13, 40", "0, 1e-4, 1", "0, 3");
+  job.sweep[Axis::kSamples] = {12};
+  job.measure.diagnostics = true;
+  const Dataset data = flawed_data(std::get<0>(GetParam()));
+  for (const auto& [cell, row] : sweep_rows(job, data)) {
+    SCOPED_TRACE(cell_text(cell, ModelKind::kRidge));
+    const Posed posed(job, data, cell);
+    double loss = 0;
+    for (Index out = 0; out < 12; ++out) {
+      Matrix features = posed.features;
+      features.row(out).setZero();
+      const Matrix weights =
+          RidgeReference(features).weights(posed.targets, posed.anchor, cell.penalty());
+      loss += (posed.features.row(out) * weights - posed.targets.row(out)).squaredNorm() / 12;
+    }
+    EXPECT_NEAR(row.values[kCommonColumns], loss, 1e-6 * loss);
+    const Eigen::ArrayXd values = RidgeReference(posed.features).singular_values();
+    EXPECT_NEAR(row.values[kCommonColumns + 3], values.minCoeff(),
+                1e-4 * values.minCoeff() + 1e-13 * values[0]);
+    EXPECT_NEAR(row.values[kCommonColumns + 4], values[0], 1e-7 * values[0]);
+    if (cell.penalty() < 1) continue;
+    const double freedom = (values.square() / (values.square() + 1)).sum();
+    EXPECT_NEAR(row.values[kCommonColumns + 2], freedom, 1e-6);
+    EXPECT_NEAR(
+        row.values[kCommonColumns + 1] * std::pow(1 - freedom / 12, 2) / row.values[kTrainMse], 1,
+        1e-4);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    All, RidgeOnFlawedData,
+    testing::Combine(testing::Values(Flaw::kNone, Flaw::kDuplicateRows, Flaw::kConflictingRows,
+                                     Flaw::kZeroAndRepeatedColumns, Flaw::kScaledBy255,
+                                     Flaw::kFewInputs),
+                     testing::Values("relu", "identity", "fourier", "forest")));
+
+TEST(RidgeModel, MatchesTheSvdWithFloatPredictionsAndLabelNoise) {
+  on_every_simd_target([] {
+    expect_svd_accuracy(job_with({{"sweep.width", "9, 30, 70"},
+                                  {"sweep.radius", "0, 100"},
+                                  {"sweep.label_noise", "0, 0.3"},
+                                  {"model.anchor", "constant"}}),
+                        image_data(40, 4, 0.2, 1003));
+  });
+}
+
+TEST(RidgeModel, WithoutPenaltyTheNormFallsAndTheRadiusIsIdleAtFullRank) {
+  const Dataset data = image_data(60, 3, 0.3);
+  for (const char* widths : {"1..90", "2..90 by 4"}) {
+    const auto rows = sweep_rows(job_with({{"sweep.width", widths},
+                                           {"sweep.penalty", "0"},
+                                           {"sweep.radius", "0, 1e4"},
+                                           {"sweep.seed", "0..4"}}),
+                                 data);
+    std::map<Index, double> norms;
+    for (const auto& [cell, row] : rows) {
+      if (cell.width() <= 30) {
+        const Row& centred = rows.at(cell.with(Axis::kRadius, 0));
+        EXPECT_NEAR(row.values[kTestMse] / centred.values[kTestMse], 1, 1e-9);
+      }
+      if (cell.width() < 30 || cell.radius() > 0) continue;
+      EXPECT_LT(row.values[kTrainMse], 1e-9);
+      EXPECT_LE(row.values[kWeightNorm],
+                norms.try_emplace(cell.seed(), kNever).first->second * (1 + 1e-9));
+      norms[cell.seed()] = row.values[kWeightNorm];
+    }
+  }
+}
+
+TEST(RidgeModel, AnOverflowFailsOnlyItsOwnCell) {
+  const auto rows = sweep_rows(job_with({{"sweep.width", "50"}, {"sweep.radius", "1, 1e300"}}),
+                               image_data(40, 3, 0.3));
+  EXPECT_TRUE(rows.begin()->second.ok());
+  EXPECT_EQ(rows.rbegin()->second.status, Status::kNotFinite);
+}
+
+struct CheckingSink final : Sink {
+  explicit CheckingSink(const Problem& posed) : problem(posed) {}
+  void add(Family /*family*/) override { FAIL(); }
+  void add(const Solution& solution) override {
+    // The gradient of the objective vanishes.
+    const Matrix features = problem.features.leftCols(solution.width);
+    const Matrix pull =
+        solution.penalty * (solution.weights - problem.anchor_sides(solution.width));
+    const Matrix gradient =
+        features.transpose() * (features * solution.weights - problem.target_sides()) + pull;
+    EXPECT_LT(gradient.norm(), 1e-6 * pull.norm() + 1e-7)
+        << solution.width << ' ' << solution.penalty;
+    ++count;
+  }
+  const Problem& problem;
+  int count = 0;
+};
+
+// Large enough for the plan to share factorisations, and with no SVD to fall back on.
+TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
+  const Problem problem{normal_matrix(900, 1500, 1).cwiseMax(0), normal_matrix(900, 2, 2),
+                        normal_matrix(1500, 2, 3), 2};
+  std::vector<Request> requests;
+  for (const Index width : {901, 905, 920, 1400, 1410, 1420, 1500})
+    requests.push_back({width, {0, 1e-8, 1e-3, 0.01, 0.1, 1, 3, 100}});
+  const BandPlan plan = plan_band(std::span(requests).subspan(3), {900, 0.5, 0.6}, 4);
+  EXPECT_GT(plan.widths, 1);
+  EXPECT_LT(plan.groups.size(), 8);
+  CheckingSink sink(problem);
+  EXPECT_TRUE(solve_dual(problem, requests, sink).empty());
+  EXPECT_EQ(sink.count, 56);
+}
+
+TEST(RidgeLanczos, SolvesEachShiftOrSaysThatItDidNot) {
+  const Eigen::VectorXd values = Eigen::VectorXd::LinSpaced(200, 2, 60);
+  Matrix sides = normal_matrix(200, 3, 1);
+  sides.col(1).setZero();
+  const auto inverse = [&](View x) { x = values.cwiseInverse().asDiagonal() * x; };
+  const Matrix solved = values.cwiseInverse().asDiagonal() * sides;
+  const std::vector<double> offsets{-1.5, 0, 20};
+  const auto solutions = solve_shifted(inverse, solved, offsets, 100);
+  for (std::size_t i = 0; i < offsets.size(); ++i) {
+    const Matrix exact = (values.array() + offsets[i]).inverse().matrix().asDiagonal() * sides;
+    EXPECT_LT((solutions[i].value() - exact).norm(), 3e-7 * exact.norm());
+  }
+  EXPECT_FALSE(solve_shifted(inverse, solved, offsets, 2)[2]);
+}
+
+TEST(RidgeCholesky, SolvesLeadingBlocksOnEveryTarget) {
+  const Matrix vectors = normal_matrix(45, 90, 1);
+  const Columns gram = vectors * vectors.transpose();
+  on_every_simd_target([&] {
+    Cholesky cholesky;
+    ASSERT_EQ(cholesky.factor(gram, 45, 0), 45);
+    for (const Index size : {1, 8, 17, 45}) {
+      for (const Index columns : {1, 14, 25, 80}) {
+        const Matrix planted = normal_matrix(size, columns, 2);
+        Matrix solved = gram.topLeftCorner(size, size) * planted;
+        cholesky.solve(solved);
+        EXPECT_LT((solved - planted).norm(), 1e-11);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace ddsweep::ridge

@@ -1,0 +1,128 @@
+#include "ddsweep/store/store.hpp"
+
+#include "ddsweep/store/checkpoints.hpp"
+#include "ddsweep/store/results_file.hpp"
+#include "support.hpp"
+
+namespace ddsweep {
+namespace {
+
+Results results_of(const std::vector<double>& seeds, const Settings& settings = {}) {
+  Results results{{job_with(settings), "checksum", {4, 2}}, common_columns()};
+  for (const double seed : seeds) {
+    results.rows.push_back({cells_of(results.header.job, {4, 2})[0].with(Axis::kSeed, seed),
+                            {10, seed, 0.5, 0, 0.25, 3, 1e-3}});
+  }
+  return results;
+}
+
+class StoreOnDisk : public InScratchFolder {
+ public:
+  [[nodiscard]] Store writer() const {
+    Store store(file);
+    store.prepare_to_write();
+    return store;
+  }
+
+  const Path file = folder / "r.h5";
+};
+
+TEST_F(StoreOnDisk, KeepsEverythingInARow) {
+  Results results = results_of({0, 1, 2});
+  results.rows[1].set_failed(Status::kError, "no\nluck");
+  results.rows[2].history = {{1, 2, 3, 4, 5, 6}, {7, 8, 9, 10, 11, 12}};
+  results.header.kept_targets = {1, 0, 0, 1};
+  results.rows[0].predictions = {0.5, 0.25};
+  results.rows[2].predictions = {1, 2, 3, 4};
+  write_results_file(file, results);
+  const Results read = read_results(file);
+  EXPECT_EQ(read.rows[1].reason, "no luck");
+  for (const int i : {0, 2}) {
+    EXPECT_EQ(read.rows[i].cell, results.rows[i].cell);
+    EXPECT_EQ(read.rows[i].values, results.rows[i].values);
+    EXPECT_EQ(read.rows[i].history, results.rows[i].history);
+    EXPECT_EQ(read.rows[i].predictions, results.rows[i].predictions);
+  }
+}
+
+TEST_F(StoreOnDisk, AFlippedByteIsNoticedOrHarmless) {
+  const Results results = results_of({0, 1, 2});
+  write_results_file(file, results);
+  const std::string bytes = read_file(file);
+  for (std::size_t at = 0; at < bytes.size(); at += 61) {
+    std::string damaged = bytes;
+    damaged[at] = static_cast<char>(damaged[at] ^ 0x10);
+    try {
+      const Results read = read_results_file(put("damaged.h5", damaged));
+      ASSERT_EQ(read.rows.size(), 3);
+      for (const int i : {0, 1, 2})
+        ASSERT_TRUE(read.rows[i].values == results.rows[i].values &&
+                    read.rows[i].cell == results.rows[i].cell)
+            << at;
+    } catch (const DamagedFile&) {  // NOLINT(bugprone-empty-catch): noticed
+    }
+  }
+}
+
+TEST_F(StoreOnDisk, InterleavedWritersLoseNothing) {
+  std::array writers{writer(), writer(), writer()};
+  Random random(1, Purpose::kErrorProbe);
+  std::size_t committed = 0;
+  for (int step = 0; step < 40; ++step) {
+    Store& store = writers[random.below(3)];
+    random.uniform() < 0.4 ? store.fold()
+                           : store.commit(results_of({static_cast<double>(committed++)}));
+    ASSERT_EQ(Store(file).results().rows.size(), committed);
+  }
+  writers[0].fold();
+  EXPECT_EQ(read_results_file(file).rows.size(), committed);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(writers[0].parts_folder()), {}), 1);
+}
+
+TEST(StoreUnion, AnOkRowBeatsAFailedOneInEitherOrder) {
+  Results failed = results_of({0});
+  failed.rows[0].set_failed(Status::kError, "no luck");
+  Results first = failed;
+  first.absorb(results_of({0}), "a", "b");
+  Results second = results_of({0});
+  second.absorb(failed, "a", "b");
+  EXPECT_TRUE(first.rows.at(0).ok() && second.rows.at(0).ok());
+}
+
+TEST(StoreUnion, ARowWithoutAWantedMeasureIsMissingUntilItHasIt) {
+  Results plain = results_of({0});
+  Results measured = results_of({0}, {{"measure.diagnostics", "true"}});
+  measured.columns.push_back({"loo_mse", "loss"});
+  measured.rows[0].values.push_back(7);
+  const std::vector cells{plain.rows[0].cell};
+  EXPECT_EQ(plain.missing(cells, measured.header), cells);
+  plain.absorb(measured, "a", "b");
+  EXPECT_TRUE(plain.missing(cells, measured.header).empty());
+}
+
+TEST(StoreIdentity, LaddersMustAgreeAsFarAsBothGo) {
+  Header stored = results_of({}).header;
+  stored.ladder = {4, 8, 16};
+  Header job = stored;
+  for (const auto& ladder : std::vector<std::vector<Index>>{{}, {4, 8}, {4, 8, 16, 32}}) {
+    job.ladder = ladder;
+    EXPECT_TRUE(is_same_experiment(stored, job));
+  }
+  job.ladder = {4, 6};
+  EXPECT_THAT([&] { require_same_experiment(stored, job, "a", "b"); },
+              refuses("4, 8, 16 in a, but 4, 6 in b"));
+}
+
+TEST_F(StoreOnDisk, CheckpointsBelongToOneExperimentAndSurviveNoDamage) {
+  const Header header = results_of({}).header;
+  EXPECT_TRUE(Checkpoints(folder, header).save("key", "state"));
+  EXPECT_FALSE(Checkpoints(folder, header).save("key", "state"));
+  EXPECT_EQ(Checkpoints(folder, header).load("key"), "state");
+  EXPECT_EQ(Checkpoints(folder, results_of({}, {{"model.bias", "false"}}).header).load("key"), "");
+  const Path saved = std::filesystem::directory_iterator(folder)->path();
+  write_file(saved, read_file(saved) + '!');
+  EXPECT_EQ(Checkpoints(folder, header).load("key"), "");
+}
+
+}  // namespace
+}  // namespace ddsweep

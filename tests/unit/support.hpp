@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/files.hpp"
+#include "ddsweep/core/random.hpp"
+#include "ddsweep/data/dataset.hpp"
+#include "ddsweep/job/options.hpp"
+#include "ddsweep/model/model.hpp"
+
+namespace ddsweep {
+
+/// Matches a function that refuses its input with a message that holds `text`.
+inline auto refuses(const std::string& text) {
+  return testing::ThrowsMessage<InputError>(testing::HasSubstr(text));
+}
+
+inline Job job_with(Settings settings) {
+  settings.insert({{"data.source", "mnist"}, {"sweep.samples", "30"}, {"sweep.width", "5"}});
+  return make_job(settings);
+}
+
+/// Byte images with about `ink` of their pixels set, and labels that depend on them.
+inline Examples random_images(Index rows, Index pixels, Index classes, double ink, Index seed) {
+  Random random(seed, Purpose::kErrorProbe);
+  Examples examples{{rows, pixels, {}, {}, 255}, {classes}};
+  for (Index row = 0; row < rows; ++row) {
+    const Index label = examples.targets.labels.emplace_back(random.below(classes));
+    for (Index pixel = 0; pixel < pixels; ++pixel) {
+      const bool set = random.uniform() < (pixel % classes == label ? 1.5 : 1) * ink;
+      examples.inputs.bytes.push_back(static_cast<char>(set ? 1 + random.below(255) : 0));
+    }
+  }
+  return examples;
+}
+
+inline Dataset image_data(Index pixels, Index classes, double ink, Index tests = 50) {
+  return {random_images(400, pixels, classes, ink, 1),
+          random_images(tests, pixels, classes, ink, 2), "checksum"};
+}
+
+/// Keeps what a task reports, and asks it to stop after `patience` questions.
+struct Collector final : Reporter {
+  void emit(Row row) override {
+    EXPECT_TRUE(rows.emplace(row.cell, row).second) << "a cell came twice";
+  }
+  void progress(double /*share*/) override {}
+  [[nodiscard]] bool stopping() const override { return --patience < 0; }
+  void save(const std::string& key, std::string state) override {
+    checkpoints[key] = std::move(state);
+  }
+  [[nodiscard]] std::string restore(const std::string& key) const override {
+    return checkpoints.contains(key) ? checkpoints.at(key) : "";
+  }
+
+  /// Runs the cells that have no row yet, grouped as the engine would.
+  Collector& run(const Model& model, std::span<const Cell> cells) {
+    std::map<Cell, std::vector<Cell>> tasks;
+    for (const Cell& cell : cells) {
+      if (!rows.contains(cell)) tasks[model.task_key(cell)].push_back(cell);
+    }
+    for (const auto& [key, members] : tasks) model.run(members, *this);
+    return *this;
+  }
+
+  std::map<Cell, Row> rows;
+  std::map<std::string, std::string> checkpoints;
+  mutable Index patience = std::numeric_limits<Index>::max();
+};
+
+inline void on_every_simd_target(const std::function<void()>& body) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    body();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+class InScratchFolder : public testing::Test {
+ public:
+  InScratchFolder() { create_directory(folder); }
+  ~InScratchFolder() override { remove_all(folder); }
+
+  [[nodiscard]] Path put(const std::string& name, std::string_view bytes) const {
+    write_file(folder / name, bytes);
+    return folder / name;
+  }
+
+  const Path folder = std::filesystem::temp_directory_path() / ("ddsweep-" + unique_name());
+};
+
+}  // namespace ddsweep
