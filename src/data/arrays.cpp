@@ -42,7 +42,8 @@ class ArrayReader {
       if (!settings_.inputs.empty() || inputs == nullptr)
         inputs = find(settings_.inputs.empty() ? "x" : settings_.inputs);
       for (const auto& [name, loader] : shelf) {
-        if (inputs == nullptr && settings_.inputs.empty() && shelf.size() == 2 && &loader != labels)
+        const bool is_plain = shelf.size() == 2 || name == "data";
+        if (inputs == nullptr && settings_.inputs.empty() && is_plain && &loader != labels)
           inputs = &loader;
       }
     }

@@ -117,7 +117,8 @@ bool is_header(const Line& first, std::span<const Line> rest, Index columns) {
   const bool has_index = first.at(0).empty();
   if (counts_up && (numbers >= 5 || (numbers >= 2 && (words > 0 || has_index)))) return true;
   if (numbers == 0 && !reappears) return true;
-  if (words == 0 && !(counts_up && numbers >= 3 && !reappears)) return false;
+  const bool may_be_made_up = counts_up && numbers >= 3 && !reappears;
+  if (words == 0 && !may_be_made_up) return false;
   if (words > numbers + 1) return true;
   refuse(
       "line {} could be a header or data, with '{}' and the like; correct it, or set data.header "
@@ -197,6 +198,9 @@ TableLayout find_layout(std::string_view text, const DataSettings& settings) {
   if (has_header) {
     read_header(lines[0], lines.subspan(1), layout);
     lines = lines.subspan(1);
+  } else if (first != sample.begin() && first[-1].at(0) == "#" &&
+             first[-1].size() == layout.columns + 1) {
+    read_header(first[-1], lines, layout);
   } else if (first != sample.begin() && first[-1].filled() > 1 &&
              !first[-1].at(0).starts_with('#')) {
     lines = {first - 1, sample.end()};  // with no header below it, that was a row and not a title

@@ -37,7 +37,8 @@ Results Recorder::part_of(std::vector<Row> rows) const {
 
 void Recorder::add(std::vector<Row> rows, std::map<std::string, std::string> states) {
   std::ranges::move(rows, std::back_inserter(rows_));
-  for (auto& [key, state] : states) states_[key] = std::move(state);
+  states.merge(states_);  // of two states for one key, the newer stays
+  states_ = std::move(states);
 }
 
 void Recorder::commit() {

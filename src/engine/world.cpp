@@ -41,8 +41,10 @@ double launched_processes() {
 }
 
 [[noreturn]] void refuse_launch(double processes) {
-  refuse("{} processes were started, but MPI does not connect them, so each would run the whole "
-         "job; use `srun --mpi=pmix`, or the mpirun of {}", processes, World::library_version());
+  refuse(
+      "{} processes were started, but MPI does not connect them, so each would run the whole "
+      "job; use `srun --mpi=pmix`, or the mpirun of {}",
+      processes, World::library_version());
 }
 
 }  // namespace
@@ -50,12 +52,18 @@ double launched_processes() {
 struct World::Traffic {
   std::list<Transfer> outgoing;
   std::list<Transfer> incoming;
+
+  void post(Index to, std::string bytes) {
+    Transfer& transfer = outgoing.emplace_back(Transfer{{to, std::move(bytes)}});
+    MPI_Isend(transfer.message.bytes.data(), static_cast<int>(transfer.message.bytes.size()),
+              MPI_BYTE, static_cast<int>(to), 0, MPI_COMM_WORLD, &transfer.request);
+  }
 };
 
 World::World() {
   const double launched = launched_processes();
   if (launched <= 1) return;
-  // Without PMIx, Open MPI 4 aborts in MPI_Init with pages of text.
+    // Without PMIx, Open MPI 4 aborts in MPI_Init with pages of text.
 #ifdef OPEN_MPI
   if (!environment("PMIX_RANK")) refuse_launch(launched);
 #endif
@@ -78,7 +86,8 @@ World::World() {
 World::~World() {
   if (!traffic_) return;
   const bool is_master = rank_ == 0;
-  for (Index other = is_master ? 1 : 0; other < (is_master ? size_ : 1); ++other) send(other, "");
+  for (Index other = is_master ? 1 : 0; other < (is_master ? size_ : 1); ++other)
+    traffic_->post(other, "");
   while (farewells_ < (is_master ? size_ - 1 : 1) || !traffic_->outgoing.empty()) {
     if (!poll()) std::this_thread::sleep_for(std::chrono::duration<double>(pause()));
   }
@@ -87,9 +96,7 @@ World::~World() {
 
 void World::send(Index to, std::string bytes) {
   if (bytes.size() > INT_MAX) fail("a message between ranks is larger than 2 GB");
-  Transfer& transfer = traffic_->outgoing.emplace_back(Transfer{{to, std::move(bytes)}});
-  MPI_Isend(transfer.message.bytes.data(), static_cast<int>(transfer.message.bytes.size()), MPI_BYTE,
-            static_cast<int>(to), 0, MPI_COMM_WORLD, &transfer.request);
+  traffic_->post(to, std::move(bytes));
   pause_ = 0;
 }
 
@@ -108,7 +115,8 @@ std::optional<World::Message> World::poll() {
     }
     int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
-    Transfer& transfer = traffic_->incoming.emplace_back(Transfer{{status.MPI_SOURCE, std::string(size, '\0')}});
+    Transfer& transfer =
+        traffic_->incoming.emplace_back(Transfer{{status.MPI_SOURCE, std::string(size, '\0')}});
     MPI_Imrecv(transfer.message.bytes.data(), size, MPI_BYTE, &matched, &transfer.request);
   }
   while (!traffic_->incoming.empty() && is_complete(traffic_->incoming.front())) {
@@ -132,7 +140,8 @@ std::optional<World::Message> World::wait() {
 double World::pause() {
   if (!traffic_) return kLonePause;
   const bool receiving = !traffic_->incoming.empty();
-  const double longest = receiving || !traffic_->outgoing.empty() ? kLongestPause / 10 : kLongestPause;
+  const double longest =
+      receiving || !traffic_->outgoing.empty() ? kLongestPause / 10 : kLongestPause;
   return pause_ = std::clamp(2 * pause_, kShortestPause, longest);
 }
 
@@ -143,7 +152,8 @@ void World::broadcast(std::string& bytes) const {
   MPI_Bcast(&size, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
   bytes.resize(size);
   for (std::uint64_t sent = 0; sent < size; sent += kPiece) {
-    MPI_Bcast(&bytes[sent], static_cast<int>(std::min(kPiece, size - sent)), MPI_BYTE, 0, MPI_COMM_WORLD);
+    MPI_Bcast(&bytes[sent], static_cast<int>(std::min(kPiece, size - sent)), MPI_BYTE, 0,
+              MPI_COMM_WORLD);
   }
 }
 

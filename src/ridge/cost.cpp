@@ -104,6 +104,7 @@ Estimate task(const TaskSize& size, std::span<const Request> all) {
       widest > samples ? 8 * samples * samples / 3 + kBandBytes * samples / 8000 : 0;
   estimate.bytes = 8 * samples * widest + 4 * inputs * widest + 16 * side * side + band +
                    std::min(pending, Scorer::kPendingBytes) +
+                   std::min(16 * directions, 24e3 * widest) +
                    12 * (samples + tests) * real(size.inputs) * size.density;
   return estimate;
 }

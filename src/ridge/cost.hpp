@@ -27,6 +27,6 @@ struct TaskSize {
   Index cells;
 };
 
-Estimate task(const TaskSize& size, std::span<const Request> requests);
+Estimate task(const TaskSize& size, std::span<const Request> all);
 
 }  // namespace ddsweep::ridge::cost

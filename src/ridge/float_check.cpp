@@ -10,13 +10,13 @@ namespace {
 constexpr double kAllowed = 1e-7;
 
 // Errors average out only over many distinct examples, and less than this is cheap in float64.
-constexpr Index kLeastExamples = 1000;
+constexpr Index kLeastTestExamples = 1000;
 constexpr Index kLeastInputs = 32;
 
 }  // namespace
 
 FloatCheck::FloatCheck(const Setup& setup, const TestSet& test) : setup_(setup), test_(test) {
-  if (test.inputs.rows() < kLeastExamples || test.inputs.table().columns < kLeastInputs) return;
+  if (test.inputs.rows() < kLeastTestExamples || test.inputs.table().columns < kLeastInputs) return;
   features_.resize(test.head.size(), setup.problem.features.cols());
   float_features_.resize(features_.rows(), features_.cols());
   setup.map->fill(test.head_inputs, {}, features_);

@@ -6,7 +6,7 @@ namespace ddsweep::ridge {
 
 /// Gives `sink` one solution for each requested width and penalty, unless it asks to stop. Each
 /// comes from the fastest of the solvers below that can vouch for it.
-void solve(const Problem& problem, std::span<const Request> requests, Sink& sink);
+void solve(const Problem& problem, std::span<const Request> all, Sink& sink);
 
 /// The requests whose widths stand so close together that solve_crowded is the faster, and the
 /// rest.

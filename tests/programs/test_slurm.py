@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,7 @@ def test_a_job_that_gets_the_time_limit_signal_requeues_itself(slurm, kind):
     wait_until(Path("network.h5").exists)
     slurm(f"scancel --batch --signal=USR1 {number}")
     wait_until(lambda: "PENDING" in slurm(f"squeue -h -o %T -j {number}").stdout)
+    time.sleep(3)  # SLURM rejects a start within moments of the last one's end
     slurm(f"scontrol update jobid={number} StartTime=now")
     wait_for_queue(slurm)
     assert "requeueing job" in logs() and logs().count("to compute") == 2

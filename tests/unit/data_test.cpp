@@ -29,7 +29,7 @@ void expect_holds(const Table& table, const Numbers& rows, Index first_column) {
   }
 }
 
-Reading table_of(const std::string& text, DataSettings settings = {.label = "0"}) {
+Reading table_of(const std::string& text, const DataSettings& settings = {.label = "0"}) {
   return read_tables({"t.csv", text}, {}, settings);
 }
 

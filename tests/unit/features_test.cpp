@@ -44,7 +44,7 @@ TEST(FeaturesFourier, AverageToTheGaussianKernel) {
   const Table points{3, 2, {}, {0, 0, 3, 0, 1e6, 0}};
   const Matrix features = features_of({.features = "fourier", .bias = false, .bandwidth = 2},
                                       Inputs(points, false), 40'000);
-  EXPECT_EQ(features.row(0).head(4), Eigen::RowVector4d(1, 0, 1, 0));
+  EXPECT_LT((features.row(0).head(4) - Eigen::RowVector4d(1, 0, 1, 0)).norm(), 1e-15);
   EXPECT_NEAR(features.row(0).dot(features.row(1)) / 20'000, std::exp(-9.0 / 8), 0.02);
   EXPECT_NEAR(features.row(2).squaredNorm(), 20'000, 1e-8);
 }

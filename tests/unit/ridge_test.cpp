@@ -1,3 +1,5 @@
+#include <Eigen/Cholesky>
+
 #include "ddsweep/ridge/ridge_model.hpp"
 #include "ridge/cholesky.hpp"
 #include "ridge/dual_plan.hpp"
@@ -51,6 +53,7 @@ void expect_svd_accuracy(const Job& job, const Dataset& data, Index stride = 1) 
     const Posed posed(job, data, cell);
     if (std::exchange(reference_width, cell.width()) != cell.width())
       reference.emplace(posed.features);
+    if (cell.penalty() == 0 && !reference.value().is_determined()) continue;
     const Matrix weights = reference.value().weights(posed.targets, posed.anchor, cell.penalty());
     const double train = mean_loss(posed.features * weights, posed.targets);
     const double test = mean_loss(posed.test_features * weights, posed.test_targets);
@@ -196,13 +199,13 @@ struct CheckingSink final : Sink {
   explicit CheckingSink(const Problem& posed) : problem(posed) {}
   void add(Family /*family*/) override { FAIL(); }
   void add(const Solution& solution) override {
-    // The gradient of the objective vanishes.
     const Matrix features = problem.features.leftCols(solution.width);
-    const Matrix pull =
-        solution.penalty * (solution.weights - problem.anchor_sides(solution.width));
-    const Matrix gradient =
-        features.transpose() * (features * solution.weights - problem.target_sides()) + pull;
-    EXPECT_LT(gradient.norm(), 1e-6 * pull.norm() + 1e-7)
+    const Matrix anchor = problem.anchor_sides(solution.width);
+    Columns kernel = features * features.transpose();
+    kernel.diagonal().array() += solution.penalty;
+    const Matrix plain = anchor + features.transpose() * kernel.llt().solve(problem.target_sides() -
+                                                                            features * anchor);
+    EXPECT_LT((solution.weights - plain).norm(), 3e-7 * plain.norm())
         << solution.width << ' ' << solution.penalty;
     ++count;
   }

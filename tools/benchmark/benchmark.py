@@ -63,10 +63,11 @@ class Bench:
         folder = self.scratch / "dense"
         folder.mkdir(exist_ok=True)
         for path in FASHION.glob("*-ubyte.gz"):
-            raw = gzip.decompress(path.read_bytes())
-            if "images" in path.name:
-                raw = raw[:16] + raw[16:].replace(b"\0", b"\1")
-            (folder / path.name).write_bytes(gzip.compress(raw, 1))
+            # In pieces: a child's peak memory counts that of this process.
+            with gzip.open(path) as source, gzip.open(folder / path.name, "wb", 1) as target:
+                target.write(source.read(16))
+                while piece := source.read(1 << 20):
+                    target.write(piece.replace(b"\0", b"\1") if "images" in path.name else piece)
         return folder
 
 
@@ -75,6 +76,11 @@ def listed(axis: str, values: Sequence[float]) -> str:
 
 
 Comparison = tuple[str, float, Timing]  # what ddsweep is compared with, its seconds, and ours
+
+
+def other_map(bench: Bench, name: str) -> Comparison:
+    """The peer has only ReLU features, and would take no less time with others."""
+    return "SciPy, ReLU", bench.peer("ridge", "scipy"), bench.ours("ridge", f"--model.features={name}")
 
 
 def ridge_shape(bench: Bench, samples: int, widths: Sequence[int], penalties: Sequence[float] = (),
@@ -112,6 +118,8 @@ CASES: dict[str, Callable[[Bench], Comparison]] = {
     "ridge-1500-samples": lambda b: ridge_shape(b, 1500, range(150, 6001, 150)),
     "ridge-8000-samples": lambda b: ridge_shape(b, 8000, range(300, 12001, 300)),
     "ridge-five-widths": lambda b: ridge_shape(b, 3000, (100, 1000, 3000, 5000, 9000), (1e-8,)),
+    "ridge-fourier": lambda b: other_map(b, "fourier"),
+    "ridge-forest": lambda b: other_map(b, "forest"),
     "ridge-2-ranks-1-seed": two_ranks,
     "ridge-2-ranks-4-seeds": lambda b: two_ranks(b, "--sweep.seed=0..3"),
     "ridge-every-width": lambda b: (

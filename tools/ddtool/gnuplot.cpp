@@ -329,8 +329,8 @@ class Script {
       }
     }
     return {add_data("x from, x to, y from, y to, value", rows) +
-            " using 1:3:1:2:3:4:5 with boxxyerror fillcolor palette fillstyle solid border "
-            "linewidth 0.3"};
+            " using 1:3:1:2:3:4:5 with boxxyerror linewidth 0.3 linecolor palette "
+            "fillstyle solid border"};
   }
 
   const Figure& figure_;
