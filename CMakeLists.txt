@@ -14,6 +14,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # libraries from conda or modules are not on the system path
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(GNUInstallDirs)
@@ -22,6 +23,7 @@ include(cmake/modules.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/ddtool)
+include(cmake/install.cmake)
 if(DDSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

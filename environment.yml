@@ -22,6 +22,7 @@ dependencies:
   - cereal
   - libdeflate
   - libzip
+  - libutf8proc
   - zlib
   - openssl
   - libcurl

@@ -22,6 +22,7 @@ function(ddsweep_module name)
   add_library(ddsweep_${name} STATIC ${sources})
   add_library(ddsweep::${name} ALIAS ddsweep_${name})
   set_target_properties(ddsweep_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ddsweep_${name} EXPORT ddsweep_modules)
   target_compile_features(ddsweep_${name} PUBLIC cxx_std_20)
   target_include_directories(ddsweep_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>

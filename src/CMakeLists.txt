@@ -1,12 +1,13 @@
 ddsweep_module(core
   PUBLIC_LIBRARIES fmt::fmt cereal::cereal
   LIBRARIES Boost::headers OpenSSL::Crypto PkgConfig::libdeflate)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 target_include_directories(ddsweep_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSION}")
 
 ddsweep_module(job USES core LIBRARIES Boost::program_options)
 ddsweep_module(hdf5 USES core LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
-ddsweep_module(data USES core job hdf5 LIBRARIES PkgConfig::libzip)
+ddsweep_module(data USES core job hdf5 LIBRARIES PkgConfig::libzip PkgConfig::utf8proc)
 
 ddsweep_module(sparse USES core data
   PUBLIC_LIBRARIES Eigen3::Eigen PkgConfig::openblas Boost::headers hwy::hwy)

@@ -15,6 +15,10 @@ foreach(module Core Job Data Features Ridge Network Store Engine Analysis)
     LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
 
+# Only so that the linter sees it: the tests build it against the installed package.
+add_executable(own_sweep EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/own_feature_map/main.cpp)
+target_link_libraries(own_sweep PRIVATE ddsweep::app)
+
 if(DDSWEEP_FUZZ)
   add_executable(parsers_fuzz fuzz/parsers_fuzz.cpp)
   target_include_directories(parsers_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -6,10 +6,11 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libopenblas-dev liblapacke-dev
     libeigen3-dev libhdf5-dev libboost-program-options-dev libhwy-dev librandom123-dev libfmt-dev
-    libcereal-dev libdeflate-dev libzip-dev libssl-dev libcurl4-openssl-dev nlohmann-json3-dev"
+    libcereal-dev libdeflate-dev libzip-dev libssl-dev libcurl4-openssl-dev nlohmann-json3-dev
+    libutf8proc-dev"
   [quickstart]="dataset-fashion-mnist gnuplot-nox fonts-liberation"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-h5py python3-xarray python3-netcdf4
-    python3-pandas netcdf-bin strace qemu-user iproute2"
+    python3-pandas netcdf-bin strace qemu-user iproute2 dpkg-dev file"
   [ci]="slurm-wlm munge chromium chromium-driver python3-selenium clang-format-14 clang-tidy-16
     shellcheck mypy"
 )

@@ -8,7 +8,8 @@
 namespace ddsweep {
 
 std::unique_ptr<Model> make_model(const Job& job, const Dataset& data) {
-  return job.model.kind == ModelKind::kRidge ? make_ridge_model(job, data) : make_network_model(job, data);
+  return job.model.kind == ModelKind::kRidge ? make_ridge_model(job, data)
+                                             : make_network_model(job, data);
 }
 
 std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments) {
@@ -18,16 +19,19 @@ std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments) {
 }
 
 Path results_path(const Arguments& arguments) {
-  Path path = arguments.text("out").value_or(Path(arguments.operands[0]).filename().replace_extension(".h5"));
+  Path path = arguments.text("out").value_or(
+      Path(arguments.operands[0]).filename().replace_extension(".h5"));
   if (!path.has_filename()) refuse("--out must name a file, not '{}'", path.string());
   return path;
 }
 
-Shard shard_of(const Arguments& arguments) { return parse_shard(arguments.text("shard").value_or("0/1")); }
+Shard shard_of(const Arguments& arguments) {
+  return parse_shard(arguments.text("shard").value_or("0/1"));
+}
 
 Plan plan_of(const Sweep& sweep, const Arguments& arguments) {
   const Path out = results_path(arguments);
-  Results stored = Store(out).take_results();
+  Results stored = Store(out, arguments.has("fresh")).take_results();
   if (arguments.has("fresh")) stored = {};
   return make_plan(sweep, stored, out.string(), shard_of(arguments));
 }

@@ -127,7 +127,7 @@ Exit submit_command(const Arguments& arguments) {
     say("nothing to compute: {} has all {}", out.string(), counted(plan.cells, "cell"));
     return Exit::kDone;
   }
-  Store store(out);
+  Store store(out, arguments.has("fresh"));
   const Path copy = store.parts_folder() / (unique_name() + ".ini");
   std::string copy_text;
   const Scripts scripts =

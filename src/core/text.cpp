@@ -92,10 +92,17 @@ std::string nearest(std::string_view word, std::span<const std::string> names) {
       names, {}, [&](const std::string& name) { return edit_distance(word, name); });
 }
 
-std::string counted(Index count, std::string_view noun) {
+std::string grouped(Index count) {
   std::string digits = std::to_string(count);
   for (Index at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+  return digits;
+}
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun,
+                     count == 1            ? ""
+                     : noun.ends_with('s') ? "es"
+                                           : "s");
 }
 
 std::string duration_text(double seconds) {

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <memory>
+
+#include <utf8proc.h>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/memory.hpp"
@@ -18,6 +22,23 @@ void reserve_large(Flat& flat, Index rows, Index columns) {
   require_room(real(rows), real(columns), sizeof(flat[0]));
   flat.reserve(rows * columns);
   prefer_huge_pages(std::as_writable_bytes(std::span(flat.data(), flat.capacity())));
+}
+
+// One spelling for words that differ only in case, Unicode form, spacing or a final full stop.
+std::string usual_spelling(std::string_view word) {
+  std::string text = lower(word);
+  if (std::ranges::any_of(text, [](unsigned char c) { return c > 127; })) {
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+    if (folded) text = trim(reinterpret_cast<const char*>(folded.get()));
+  }
+  std::ranges::replace_if(
+      text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  text.erase(
+      std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+      text.end());
+  if (text.size() > 1 && text.back() == '.') text.pop_back();
+  return text;
 }
 
 }  // namespace
@@ -64,7 +85,7 @@ void MissingRows::settle(Missing policy, std::vector<std::string>& notes) const 
 }
 
 double Dictionary::code_of(std::string_view word) {
-  return real(codes_.try_emplace(lower(word), size()).first->second);
+  return real(codes_.try_emplace(usual_spelling(word), size()).first->second);
 }
 
 std::pair<std::vector<std::string>, std::vector<Index>> Dictionary::sorted() const {

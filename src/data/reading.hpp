@@ -65,7 +65,7 @@ class MissingRows {
   std::vector<std::string> places_;
 };
 
-/// Numbers distinct words, whatever their letter case, in the order of first sight.
+/// Numbers distinct words, however they are spelt, in the order of first sight.
 class Dictionary {
  public:
   double code_of(std::string_view word);

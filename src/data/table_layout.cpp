@@ -70,15 +70,27 @@ bool may_be_grouped(std::string_view field, char mark) {
   return at >= 1 && at <= 3 && field.size() == at + 4 && field[0] != '0';
 }
 
-Decimal find_decimal(std::span<const Line> lines) {
+Decimal find_decimal(std::span<const Line> lines, char delimiter) {
+  std::string doubt;
   Index points = 0;
   Index commas = 0;
   for (const Line& line : lines) {
     for (const std::string& field : line.fields) {
       if (field.find_first_of(".,") == std::string::npos || !is_number(field)) continue;
       const char mark = field[field.find_first_of(".,")];
-      if (!may_be_grouped(field, mark)) ++(mark == '.' ? points : commas);
+      if (!may_be_grouped(field, mark)) {
+        ++(mark == '.' ? points : commas);
+      } else if (mark == '.' && doubt.empty()) {
+        doubt = fmt::format("line {}: in '{}'", line.number, field);
+      }
     }
+  }
+  // Semicolons come from places that write a thousand as 1.000.
+  if (points + commas == 0 && delimiter == ';' && !doubt.empty()) {
+    refuse(
+        "{}, is that a decimal mark or a thousands separator? Set data.decimal = point, or save "
+        "the numbers with no separators",
+        doubt);
   }
   if (points + commas == 0) return Decimal::kAuto;
   return commas > points ? Decimal::kComma : Decimal::kPoint;
@@ -206,7 +218,8 @@ TableLayout find_layout(std::string_view text, const DataSettings& settings) {
     lines = {first - 1, sample.end()};  // with no header below it, that was a row and not a title
   }
   layout.first_line = lines[0].number;
-  layout.decimal = settings.decimal == Decimal::kAuto ? find_decimal(lines) : settings.decimal;
+  layout.decimal =
+      settings.decimal == Decimal::kAuto ? find_decimal(lines, layout.delimiter) : settings.decimal;
   layout.is_text = find_text_columns(lines, layout.columns);
   return layout;
 }

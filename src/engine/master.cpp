@@ -143,7 +143,7 @@ void report_failures(const std::map<std::string, Index>& failures) {
 Exit run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, const RunOptions& options) {
   const double began = steady_seconds();
   const std::string name = options.out.string();
-  Store store(options.out);
+  Store store(options.out, options.fresh);
   Plan plan = options.fresh ? make_plan(*sweep, {}, name, options.shard)
                             : make_plan(*sweep, store.results(), name, options.shard);
   plan.header.libraries = options.libraries;

@@ -34,7 +34,7 @@ void Progress::tick() {
   if (now < next_) return;
   const double elapsed = now - began_;
   const double share = std::min(cost_done_ / cost_, 1.0);
-  std::string text = fmt::format("{:3.0f}%  {} of {}, {}", 100 * share, cells_done_,
+  std::string text = fmt::format("{:3.0f}%  {} of {}, {}", 100 * share, grouped(cells_done_),
                                  counted(cells_, "cell"), duration_text(elapsed));
   if (share > 0) text += fmt::format(", {} left", duration_text(elapsed * (1 - share) / share));
   if (on_terminal_) {

@@ -87,6 +87,10 @@ Exit dispatch(const Program& program, std::span<const std::string> words) {
     fmt::print("{} {}\n{}", program.name, version(), program.versions);
     return Exit::kDone;
   }
+  if (words[0] == "--manual") {
+    fmt::print("{}", manual_text(program));
+    return Exit::kDone;
+  }
   const auto found = std::ranges::find(program.commands, words[0], &Command::name);
   const Command* command = found == program.commands.end() ? nullptr : &*found;
   const auto asks_help = [](const std::string& word) { return word == "--help" || word == "-h"; };

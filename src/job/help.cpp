@@ -1,6 +1,9 @@
 #include "job/help.hpp"
 
+#include <algorithm>
+
 #include "ddsweep/core/text.hpp"
+#include "ddsweep/core/version.hpp"
 
 namespace ddsweep {
 namespace {
@@ -44,15 +47,45 @@ std::string help_entry(const std::string& term, std::string_view meaning) {
 }
 
 std::string command_help(const Program& program, const Command& command) {
-  std::string text = fmt::format("{} {} {}\n  {}\n", program.name, command.name, command.operand,
-                                 command.summary);
+  std::string text =
+      fmt::format("{} {} {}\n  {}\n", program.name, command.name, command.operand, command.summary);
   for (const Flag& flag : command.flags) {
     text += help_entry(fmt::format("  --{} {}", flag.name, flag.value), flag.meaning);
   }
   return text;
 }
 
+std::string option_term(const OptionHelp& option) {
+  return option.key + (option.fallback.empty() ? "" : " = " + option.fallback);
+}
+
+std::string roff(std::string_view text) {
+  return "\\&" + replace_all(replace_all(text, "\\", "\\e"), "-", "\\-") + '\n';
+}
+
+std::string manual_entry(const std::string& term, std::string_view meaning) {
+  return ".TP\n.B " + roff(term) + roff(meaning);
+}
+
 }  // namespace
+
+std::string manual_text(const Program& program) {
+  std::string text =
+      fmt::format(".TH {0} 1 \"\" \"ddsweep {1}\"\n.SH NAME\n{0} \\- {2}\n.SH COMMANDS\n",
+                  program.name, version(), program.summary);
+  for (const Command& command : program.commands) {
+    text += ".SS " + roff(fmt::format("{} {} {}", program.name, command.name, command.operand)) +
+            roff(command.summary);
+    for (const Flag& flag : command.flags)
+      text += manual_entry(fmt::format("--{} {}", flag.name, flag.value), flag.meaning);
+  }
+  if (std::ranges::any_of(program.commands, &Command::takes_job)) {
+    text += ".SH JOBS\n.nf\n" + roff(trim(kJobIntroduction)) + ".fi\n";
+    for (const OptionHelp& option : option_help())
+      text += manual_entry(option_term(option), option.meaning);
+  }
+  return text + ".PP\n" + roff(trim(kExitStatus));
+}
 
 std::string help_text(const Program& program, const Command* command) {
   std::string text;
@@ -65,10 +98,8 @@ std::string help_text(const Program& program, const Command* command) {
   }
   if (takes_job) {
     text += kJobIntroduction;
-    for (const OptionHelp& option : option_help()) {
-      const bool shown = !option.fallback.empty();
-      text += help_entry(option.key + (shown ? " = " + option.fallback : ""), option.meaning);
-    }
+    for (const OptionHelp& option : option_help())
+      text += help_entry(option_term(option), option.meaning);
   }
   return text + std::string(kExitStatus);
 }

@@ -21,7 +21,7 @@ Examples noisy_examples(const Dataset& data, const Cell& cell, Index first, Inde
 
 // Ten epochs to a decade, as far as whole numbers allow.
 bool is_log_spaced(Index epoch) {
-  return epoch == 0 ||
+  return epoch > 0 &&
          std::lround(std::pow(10, std::round(10 * std::log10(real(epoch))) / 10)) == epoch;
 }
 
@@ -114,7 +114,7 @@ void Course::train(std::span<Learner* const> learners, const std::function<bool(
   }
 
   Pack pack(states, train_feed_.inputs.prefers_sparse());
-  if (epoch == 0) observe(pack, behind);
+  if (until == 0) observe(pack, behind);
   std::vector<float> steps(behind.size());
   for (Index next = epoch; next < until; ++next) {
     std::ranges::transform(behind, steps.begin(),

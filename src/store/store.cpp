@@ -58,7 +58,7 @@ Results union_of(std::span<Results> pieces, const Path& file) {
 
 }  // namespace
 
-Store::Store(Path file) : file_(std::move(file)) {
+Store::Store(Path file, bool to_clear) : file_(std::move(file)) {
   std::error_code error;
   // A rename would replace the link itself, and leave the file that the user means behind.
   if (is_symlink(file_, error)) file_ = weakly_canonical(file_.parent_path() / read_symlink(file_));
@@ -73,10 +73,12 @@ Store::Store(Path file) : file_(std::move(file)) {
       damage = found;
     }
   }
-  const double file_updated = results_.header.updated;
-  read_new_parts();
-  file_is_current_ =
-      !results_.rows.empty() && parts_.size() <= 1 && results_.header.updated == file_updated;
+  const auto state = [&] {
+    return std::pair(results_.header.updated, std::ranges::count_if(results_.rows, &Row::ok));
+  };
+  const auto of_file = state();
+  if (!to_clear || damage) read_new_parts();
+  file_is_current_ = !results_.rows.empty() && parts_.size() <= 1 && state() == of_file;
   if (!damage) return;
   if (!damage->is_ours && parts_.empty() && damaged_.empty()) {
     refuse("{} is damaged, or is not a ddsweep results file ({})", file_.string(), damage->what());

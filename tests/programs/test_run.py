@@ -40,6 +40,14 @@ def test_a_second_run_computes_only_what_is_new():
     assert set(stored("ridge.h5").seed) == {7}
 
 
+def test_a_file_that_conflicts_with_its_parts_is_refused_until_fresh():
+    run("ddsweep run ridge.ini")
+    run("ddsweep run ridge.ini --model.bias=false --out other.h5")
+    shutil.copy("other.h5", "ridge.h5")
+    assert "false in ridge.h5, but true in ridge.h5.parts" in run("ddsweep run ridge.ini", 2).stderr
+    run("ddsweep run ridge.ini --fresh")
+
+
 def test_data_is_known_by_its_checksum_and_not_its_path():
     run("ddsweep run ridge.ini")
     shutil.move("images", "elsewhere")

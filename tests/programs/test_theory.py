@@ -57,4 +57,4 @@ def test_a_history_passes_through_the_results_of_shorter_runs():
     run("ddsweep run network.ini --sweep.switch_point=0")
     assert list(table("ddtool export long.h5 --where epoch=5").test_mse) == list(stored("network.h5").test_mse)
     with h5py.File("long.h5") as file:
-        assert sorted(set(file["history/epoch"])) == [0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 45]
+        assert sorted(set(file["history/epoch"])) == [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 45]

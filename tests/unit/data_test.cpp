@@ -113,6 +113,12 @@ TEST(DataTable, EncodesWordsWhateverTheirCase) {
   expect_holds(reading.train.labels, {{1}, {0}, {1}}, 0);
 }
 
+TEST(DataTable, OneWordInSeveralSpellingsIsOneCategory) {
+  const Reading reading =
+      table_of("y,site\n0,C\u00f4te sud\n1,Co\u0302te\u00a0sud\n0,C\u00d4TE  \uff53ud.\n");
+  EXPECT_EQ(reading.train.inputs.columns, 1);
+}
+
 TEST(DataTable, RefusesWhatItWouldHaveToGuess) {
   const std::map<std::string, std::string> cases{
       {"y,a,b\n1,2,3\n1,oops,3\n0,2,3\n", "line 3, column 'a': 'oops' is not a number"},
@@ -121,6 +127,7 @@ TEST(DataTable, RefusesWhatItWouldHaveToGuess) {
       {"y,a,b\n1,2,3\n1,NaN,3\n0,2,\n", "2 rows: line 3, column 'a'; line 4, column 'b'"},
       {"y,a,b\n1,2,3\n1,-inf,3\n", "line 3, column 'a': '-inf' is infinite"},
       {"y;a\n1;1,234\n0;2,345\n", "decimal mark or a thousands separator"},
+      {"y;a\n1;950\n0;2.345\n", "line 3: in '2.345', is that a decimal mark"},
       {"y,a\n1,12%\n0,15%\n", "'12%' looks like a number"},
       {"y,a\nx,1\nz,2\nx,2\nTotal,5\n", "line 5, column 'y': 'Total'"}};
   for (const auto& entry : cases)

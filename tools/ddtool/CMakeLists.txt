@@ -1,3 +1,6 @@
+find_package(CURL REQUIRED)
+find_package(nlohmann_json REQUIRED CONFIG)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ddtool ${sources})
 target_link_libraries(ddtool PRIVATE

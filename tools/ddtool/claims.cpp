@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "ddsweep/core/text.hpp"
+#include "labels.hpp"
 #include "reading.hpp"
 
 namespace ddsweep {
@@ -15,10 +16,10 @@ using Json = nlohmann::ordered_json;
 
 Json evidence_json(const Evidence& evidence) {
   const char* side = evidence.predicted_above ? "above" : "below";
-  const std::string interval =
-      std::isnan(evidence.low)
-          ? "no interval"
-          : fmt::format("95% interval {:.3g} to {:.3g}", evidence.low, evidence.high);
+  const std::string interval = std::isnan(evidence.low)
+                                   ? "no interval"
+                                   : fmt::format("95% interval {} to {}", value_label(evidence.low),
+                                                 value_label(evidence.high));
   return {{"statistic", evidence.statistic},
           {"predicted", side},
           {"bound", evidence.bound},
@@ -26,9 +27,9 @@ Json evidence_json(const Evidence& evidence) {
           {"interval", {evidence.low, evidence.high}},
           {"seeds", evidence.seeds},
           {"verdict", verdict_name(evidence.verdict)},
-          {"text", fmt::format("{}: {:.3g} ({}, {}); predicted {} {}", evidence.statistic,
-                               evidence.estimate, interval, counted(evidence.seeds, "seed"), side,
-                               evidence.bound)}};
+          {"text", fmt::format("{}: {} ({}, {}); predicted {} {}", evidence.statistic,
+                               value_label(evidence.estimate), interval,
+                               counted(evidence.seeds, "seed"), side, evidence.bound)}};
 }
 
 Json findings_json(const Findings& found) {
@@ -43,8 +44,8 @@ Json findings_json(const Findings& found) {
     text = {
         std::isnan(found.peak_width)
             ? fmt::format("test loss has no peak; the threshold is at width {}", found.threshold)
-            : fmt::format("test loss peaks at width {}, at {:.3g}; the threshold is at {}",
-                          found.peak_width, found.peak_test_mse, found.threshold),
+            : fmt::format("test loss peaks at width {}, at {}; the threshold is at {}",
+                          found.peak_width, value_label(found.peak_test_mse), found.threshold),
         fmt::format("training loss vanishes {}, and training error {}",
                     at(found.interpolation_width), at(found.zero_error_width)),
         fmt::format("rank correlation of weight norm with test loss: {} over all cells, {} past "

@@ -101,12 +101,20 @@ Scale vertical_scale(const Figure& figure, std::size_t row, bool is_training, st
     }
   }
   if (centres.empty()) return value_scale(std::move(label), {}, false, 0);
+  if (figure.heat) extent = centres;
   const double most = std::ranges::max(centres);
   std::erase_if(centres, [](double value) { return value <= 0; });
   const double least = is_training || centres.empty() ? least_top : std::ranges::min(centres);
   const double floor = is_training ? least_top / 1000 : least / 3;
-  return value_scale(std::move(label), extent,
-                     most > 0 && log.value_or(least > 0 && most > 20 * least), floor);
+  Scale scale = value_scale(std::move(label), extent,
+                            most > 0 && log.value_or(least > 0 && most > 20 * least), floor);
+  // Colours have no need of a zero or of margins, and would be wasted on them.
+  if (const double lowest = std::max(scale.least, std::ranges::min(extent));
+      figure.heat && lowest < most) {
+    scale.least = lowest;
+    scale.most = most;
+  }
+  return scale;
 }
 
 void set_scales(const Frame& frame, const Layout& layout, const FigureOptions& options,
@@ -211,7 +219,7 @@ Figure make_figure(const Frame& frame, const FigureOptions& options) {
   for (const double value : values) {
     const double position = kBrightestLine * real(std::ssize(figure.curves)) /
                             std::max(real(std::ssize(values) - 1), 1.0);
-    figure.curves.push_back({value, value_label(value), viridis(position)});
+    figure.curves.push_back({value, axis_label(value), viridis(position)});
   }
   if (options.heat) {
     if (values.back() == kNever)
@@ -232,7 +240,7 @@ Figure make_figure(const Frame& frame, const FigureOptions& options) {
     Panel& panel = figure.panels.emplace_back();
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < key.size(); ++i)
-      parts.push_back(label_of(layout.panels[i].name()) + " = " + value_label(key[i]));
+      parts.push_back(label_of(layout.panels[i].name()) + " = " + axis_label(key[i]));
     panel.title = join(parts);
     panel.charts.resize(rows.size());
     for (const auto& [curve, points] : curves) {

@@ -11,8 +11,8 @@
 namespace ddsweep {
 namespace {
 
-constexpr double kLine = 0.16;     // the height of a line of text
-constexpr double kLetter = 0.064;  // the width of a letter
+constexpr double kLine = 0.16;    // the height of a line of text
+constexpr double kLetter = 0.06;  // the width of a letter
 constexpr double kLeftMargin = 0.6;
 constexpr double kGap = 0.1;
 constexpr double kBarMargin = 0.8;
@@ -48,6 +48,25 @@ std::vector<double> cell_edges(const Scale& scale, std::span<const double> value
   return edges;
 }
 
+// Colours go by rank, so round values stand between the ranks of the curves on either side.
+std::vector<Tick> rank_ticks(std::span<const Figure::Curve> curves) {
+  std::vector<double> values;
+  for (const Figure::Curve& curve : curves) {
+    if (curve.value != kNever) values.push_back(curve.value);
+  }
+  const Scale scale = position_scale("", values, std::nullopt);
+  std::vector<Tick> ticks;
+  for (const auto& [value, label] : scale.ticks(6)) {
+    if (value < values.front() || value > values.back()) continue;
+    const Index above =
+        std::max<Index>(std::ranges::lower_bound(values, value) - values.begin(), 1);
+    const double top = scale.share(values[above]);
+    ticks.push_back(
+        {real(above) - (top - scale.share(value)) / (top - scale.share(values[above - 1])), label});
+  }
+  return ticks;
+}
+
 struct LegendEntry {
   std::string label;
   std::string line;  // empty for plain text
@@ -76,7 +95,7 @@ class Script {
     top_ = 0.08 + kLine * (legend_rows_ + (figure.title.empty() ? 0 : 1.2));
     block_height_ = kLine * (figure.panels.size() > 1 ? 3.6 : 2.5);
     for (std::size_t row = 0; row < figure.rows.size(); ++row)
-      block_height_ += row_height(row) + kGap;
+      block_height_ += key_height(row) + row_height(row) + kGap;
     height_ =
         top_ + block_height_ * real(ceil_div(std::ssize(figure.panels), Index(columns_))) + kLine;
   }
@@ -86,7 +105,7 @@ class Script {
     // The three terminals count sizes differently; these give the same 8-point picture.
     if (format == PictureFormat::kSvg)
       add("set terminal svg size {:.0f},{:.0f} dynamic noenhanced font 'Arial,8' fontscale 1.333 "
-          "background 'white' rounded linewidth 1.333 dashlength 0.7",
+          "background 'white' rounded linewidth 1.333 dashlength 1.6",
           96 * width_, 96 * height_);
     if (format == PictureFormat::kPng)
       add("set terminal pngcairo size {:.0f},{:.0f} noenhanced font 'Arial,8' fontscale 3.125 "
@@ -94,7 +113,7 @@ class Script {
           300 * width_, 300 * height_);
     if (format == PictureFormat::kPdf)
       add("set terminal pdfcairo size {:.2f}in,{:.2f}in noenhanced font 'Arial,8' fontscale 0.75 "
-          "linewidth 2 dashlength 2 pointscale 1.5 rounded",
+          "linewidth 2 dashlength 3 pointscale 1.5 rounded",
           width_, height_);
     // "./" keeps a name that starts with "|" from being run as a command.
     if (!output.empty())
@@ -126,8 +145,16 @@ class Script {
     return columns_ > 2 ? 1.3 : 1.6;
   }
 
+  // Metrics that share a chart are named in a line above it, clear of the curves.
+  [[nodiscard]] double key_height(std::size_t row) const {
+    return figure_.rows[row].labels.size() > 1 ? kLine : 0;
+  }
+
   static std::string line_style(const std::string& colour, std::size_t dashes, double width = 1.1) {
-    return fmt::format("linecolor '{}' linewidth {} dashtype {}", colour, width,
+    // gnuplot's SVG terminal keeps the last line's dashes unless the colour or the width changes
+    // too.
+    return fmt::format("linecolor '{}' linewidth {:.2f} dashtype {}", colour,
+                       width + 0.01 * static_cast<double>(dashes),
                        kDashes[dashes % kDashes.size()]);
   }
 
@@ -137,7 +164,7 @@ class Script {
 
   [[nodiscard]] std::string marker_style(const Marker& marker) const {
     const std::string colour = marker.curve   ? figure_.curves[*marker.curve].colour
-                               : figure_.heat ? "#ffffff"
+                               : figure_.heat ? "#b0b0b0"
                                               : "#555555";
     if (marker.kind == Marker::Kind::kSwitchPoint) return line_style(colour, 2, 0.9);
     // Wide and pale, so that a peak or a switch point on top of it does not hide it.
@@ -192,7 +219,9 @@ class Script {
         (width_ - kLeftMargin - (has_bar_ ? kBarMargin : 0.15) + 2 * kGap) / real(Index(columns_));
     double top = top_ + block_height_ * real(Index(panel / columns_)) +
                  (figure_.panels.size() > 1 ? 1.1 * kLine : 0);
-    for (std::size_t above = 0; above < row; ++above) top += row_height(above) + kGap;
+    for (std::size_t above = 0; above < row; ++above)
+      top += key_height(above) + row_height(above) + kGap;
+    top += key_height(row);
     return {kLeftMargin + pitch * real(Index(panel % columns_)), top, pitch - 2 * kGap,
             row_height(row)};
   }
@@ -212,11 +241,8 @@ class Script {
     if (figure_.heat) {
       add_scale("cb", row.y, 6, true);
     } else {
-      const std::size_t last = figure_.curves.size() - 1;
-      std::vector<Tick> ticks;
-      for (std::size_t i = 0; i <= 4; ++i)
-        ticks.push_back({real(Index(i * last / 4)), figure_.curves[i * last / 4].label});
-      add("set cbrange [0:{}]\nset cbtics {}", last, ticks_text(ticks, true));
+      add("set cbrange [0:{}]\nset cbtics {}", figure_.curves.size() - 1,
+          ticks_text(rank_ticks(figure_.curves), true));
     }
     add("set colorbox vertical user noborder origin {} size screen {:.4f},{:.4f}",
         screen(width_ - kBarMargin + 0.07, box.top + box.height), 0.08 / width_,
@@ -247,18 +273,18 @@ class Script {
           screen(0.1, box.top + box.height / 2));
     if (row_index == 0)
       add("set label {} at {} center", literal(panel.title),
-          screen(middle, box.top - 0.55 * kLine));
+          screen(middle, box.top - key_height(0) - 0.55 * kLine));
     for (const Marker& marker : panel.markers) {
       add("set arrow from first {0:e}, graph 0 to first {0:e}, graph 1 nohead {1} {2}", marker.x,
           figure_.heat ? "front" : "back", marker_style(marker));
     }
-    for (std::size_t i = 0; index == 0 && row.labels.size() > 1 && i < row.labels.size(); ++i) {
-      const double widest = text_width(std::ranges::max(row.labels, {}, text_width));
+    double key_x = box.left;
+    for (std::size_t i = 0; is_left && row.labels.size() > 1 && i < row.labels.size(); ++i) {
       add_key_line(
           row.labels[i],
           line_style(figure_.curves.size() > 1 ? "#333333" : figure_.colour_of({0, i, {}}), i),
-          box.left + box.width - 0.2 - 0.85 * widest,
-          box.top + 0.85 * kLine * (real(Index(i)) + 0.6));
+          key_x, box.top - 0.55 * kLine);
+      key_x += text_width(row.labels[i]) + 0.32;
     }
     add("unset colorbox");
     if (has_bar_ && index == 0 && (figure_.heat || row_index == 0)) add_colour_bar(box, row);
@@ -301,9 +327,11 @@ class Script {
                         name, figure_.colour_of(series)));
       }
       const bool dotted = series.dots.size() <= 25 && series.metric == 0 && !has_bar_;
-      lines.push_back(fmt::format("{} with {} {}", name,
-                                  dotted ? "linespoints pointtype 7 pointsize 0.22" : "lines",
-                                  line_style(series)));
+      // Where lines coincide, dashes go on top of solid ones, and dark colours on top of pale ones.
+      lines.insert(series.metric == 0 ? lines.begin() : lines.end(),
+                   fmt::format("{} with {} {}", name,
+                               dotted ? "linespoints pointtype 7 pointsize 0.22" : "lines",
+                               line_style(series)));
     }
     bands.insert(bands.end(), lines.begin(), lines.end());
     return bands;

@@ -38,11 +38,15 @@ std::string shared_label(std::span<const std::string> labels) {
 }
 
 std::string value_label(double value) {
-  if (std::isinf(value)) return "never";
+  if (!std::isfinite(value)) return number_text(value);
   const double size = std::abs(value);
   if (size == 0 || (size >= 1e-3 && size < 1e3)) return fmt::format("{:.3g}", value);
   if (size >= 1e3 && (size < 1e5 || (size < 1e6 && std::fmod(size, 1e5) != 0)))
     return fmt::format("{:.0f}", value);
+  return scientific_label(value);
+}
+
+std::string scientific_label(double value) {
   constexpr std::array<std::string_view, 10> kRaised{"⁰", "¹", "²", "³", "⁴",
                                                      "⁵", "⁶", "⁷", "⁸", "⁹"};
   const std::string scientific = fmt::format("{:.2e}", value);

@@ -1,6 +1,7 @@
 // The words and colours of figures.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,8 +14,16 @@ std::string label_of(std::string_view name);
 /// The label of an axis that several metrics share.
 std::string shared_label(std::span<const std::string> labels);
 
-/// "0.01", "3000", "10⁻⁸", "never".
+/// "0.01", "3000", "10⁻⁸".
 std::string value_label(double value);
+
+/// The same for a value of an axis, which may be "never".
+inline std::string axis_label(double value) {
+  return std::isinf(value) ? "never" : value_label(value);
+}
+
+/// "10⁴", "2.5×10⁻³".
+std::string scientific_label(double value);
 
 /// The rest of viridis is too pale for lines on white.
 inline constexpr double kBrightestLine = 0.86;

@@ -132,9 +132,10 @@ ReportJson file_json(const std::string& file, const std::vector<std::string>& wh
     *path = (Path(*path) / "").parent_path().filename();
   }
   return {{"name", Path(file).filename()},
-          {"summary", fmt::format("{} on {}: {} of {} done, {} failed, {} missing",
-                                  kind_name(job.model.kind), job.data.source, tally.done,
-                                  counted(tally.cells, "cell"), tally.failed, tally.missing())},
+          {"summary",
+           fmt::format("{} on {}: {} of {} done, {} failed, {} missing", kind_name(job.model.kind),
+                       job.data.source, grouped(tally.done), counted(tally.cells, "cell"),
+                       grouped(tally.failed), grouped(tally.missing()))},
           {"figures", figures_json(results, where)},
           {"failures", failures},
           {"job", settings_text(settings_of(job))},

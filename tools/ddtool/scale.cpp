@@ -39,6 +39,7 @@ std::vector<Tick> linear_ticks(const Scale& scale, int count) {
 std::vector<Tick> log_ticks(const Scale& scale, int count) {
   const double decades = std::log10(scale.most) - std::log10(scale.least);
   const int stride = static_cast<int>(std::ceil(decades / count));
+  const bool as_powers = decades > 3.5 && (scale.least < 1e-4 || scale.most >= 1e5);
   std::vector<double> factors{1};
   if (2 * decades <= count + 0.5) factors = {1, 3};
   if (3 * decades <= count + 0.5) factors = {1, 2, 5};
@@ -50,8 +51,9 @@ std::vector<Tick> log_ticks(const Scale& scale, int count) {
        power <= std::log10(scale.most); ++power) {
     for (const double factor : factors) {
       const double value = factor * std::pow(10, power);
-      if (power % stride == 0 && value >= least && value <= scale.most)
-        ticks.push_back({value, value_label(value)});
+      if (power % stride != 0 || value < least || value > scale.most) continue;
+      ticks.push_back(
+          {value, as_powers && factor == 1 ? scientific_label(value) : value_label(value)});
     }
   }
   return ticks;
@@ -85,6 +87,10 @@ Scale value_scale(std::string label, std::span<const double> values, bool log, d
   scale.least = std::ranges::min(values);
   if (log) scale.least = std::max(scale.least, floor > 0 ? floor : scale.most / 1e6);
   if (!log && scale.least > 0 && scale.least < scale.most / 3) scale.least = 0;
+  // Down to a power of ten that is near, so that the lowest values have a tick on each side.
+  if (const double power = std::pow(10, std::floor(std::log10(scale.least)));
+      log && scale.least < 2.5 * power)
+    scale.least = power;
   add_margins(scale, 0.04, 0.06);
   return scale;
 }

@@ -27,6 +27,8 @@ std::string number_text(double value);
 /// The name that is fewest edits from `word`.
 std::string nearest(std::string_view word, std::span<const std::string> names);
 
+/// "12,000".
+std::string grouped(Index count);
 /// "3 cells", "1 cell", "12,000 widths".
 std::string counted(Index count, std::string_view noun);
 /// "0.4 s", "3 min 20 s", "2 h 05 min".

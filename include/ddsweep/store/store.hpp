@@ -13,7 +13,8 @@ namespace ddsweep {
 class Store {
  public:
   /// Reads what is there and changes nothing. Refuses a file of some other kind.
-  explicit Store(Path file);
+  /// With `to_clear` it leaves the parts unread, so that not even parts that conflict stop `clear`.
+  explicit Store(Path file, bool to_clear = false);
 
   /// Without the rows that have been committed since the last fold.
   [[nodiscard]] const Results& results() const { return results_; }
