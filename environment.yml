@@ -17,7 +17,6 @@ dependencies:
   - hdf5=*=nompi*
   - libboost-devel
   - libhwy
-  - random123
   - fmt
   - cereal
   - libdeflate

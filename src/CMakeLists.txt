@@ -1,8 +1,6 @@
 ddsweep_module(core
   PUBLIC_LIBRARIES fmt::fmt cereal::cereal
   LIBRARIES Boost::headers OpenSSL::Crypto PkgConfig::libdeflate)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-target_include_directories(ddsweep_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSION}")
 
 ddsweep_module(job USES core LIBRARIES Boost::program_options)

@@ -5,7 +5,7 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libopenblas-dev liblapacke-dev
-    libeigen3-dev libhdf5-dev libboost-program-options-dev libhwy-dev librandom123-dev libfmt-dev
+    libeigen3-dev libhdf5-dev libboost-program-options-dev libhwy-dev libfmt-dev
     libcereal-dev libdeflate-dev libzip-dev libssl-dev libcurl4-openssl-dev nlohmann-json3-dev
     libutf8proc-dev"
   [quickstart]="dataset-fashion-mnist gnuplot-nox fonts-liberation"

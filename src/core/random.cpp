@@ -4,13 +4,25 @@
 #include <numeric>
 #include <utility>
 
-#include <Random123/philox.h>
-
 namespace ddsweep {
 namespace {
 
 std::uint32_t low_half(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 std::uint32_t high_half(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32U); }
+
+// Philox4x32-10 (Salmon et al., SC11). Its library, Random123, is not to be had from conda-forge,
+// so it is written out here, and a test holds it to that library's known answers.
+std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> words,
+                                    std::array<std::uint32_t, 2> key) {
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t first = std::uint64_t{0xd2511f53} * words[0];
+    const std::uint64_t second = std::uint64_t{0xcd9e8d57} * words[2];
+    words = {high_half(second) ^ words[1] ^ key[0], low_half(second),
+             high_half(first) ^ words[3] ^ key[1], low_half(first)};
+    key = {key[0] + 0x9e3779b9, key[1] + 0xbb67ae85};
+  }
+  return words;
+}
 
 }  // namespace
 
@@ -20,9 +32,8 @@ Random::Random(std::int64_t seed, Purpose purpose, Index index)
 
 inline std::uint32_t Random::bits() {
   if (used_ == block_.size()) {
-    const auto block = r123::Philox4x32()({{counter_[0]++, counter_[1], counter_[2], counter_[3]}},
-                                          {{key_[0], key_[1]}});
-    block_ = {block[0], block[1], block[2], block[3]};
+    block_ = philox(counter_, key_);
+    ++counter_[0];
     used_ = 0;
   }
   return block_[used_++];

@@ -23,7 +23,8 @@ class Measures {
 
   /// Each cell's values for those columns. Incomplete if `stopping`.
   [[nodiscard]] std::map<Cell, std::vector<double>> measure(
-      const Setup& setup, std::span<const Cell> cells, const std::function<bool()>& stopping) const;
+      const Setup& setup, const TestSet& test, std::span<const Cell> cells,
+      const std::function<bool()>& stopping) const;
 
  private:
   const Job& job_;

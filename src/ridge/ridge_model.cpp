@@ -49,7 +49,7 @@ class RidgeModel final : public Model {
   void run(std::span<const Cell> cells, Reporter& reporter) const override {
     const double began = steady_seconds();
     const Setup setup(settings_, data_, test_, cells);
-    auto measures = measures_.measure(setup, cells, [&] { return reporter.stopping(); });
+    auto measures = measures_.measure(setup, test_, cells, [&] { return reporter.stopping(); });
     Scorer scorer(*this, setup, test_, {cells, std::move(measures), kept_examples_, began},
                   reporter);
     solve(setup.problem, requests_of(cells), scorer);

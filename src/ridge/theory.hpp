@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ddsweep/core/matrix.hpp"
-#include "ddsweep/data/dataset.hpp"
+#include "ddsweep/sparse/inputs.hpp"
 
 namespace ddsweep::ridge {
 
@@ -21,6 +21,26 @@ class Theory {
  private:
   Eigen::ArrayXd eigenvalues_;
   Eigen::ArrayXd weights_;  // of the targets along each eigenvector
+};
+
+/// The test loss to expect over the draw of the features alone, for one given training sample.
+/// Unlike Theory it assumes nothing about the examples, so it also holds on uneven data.
+class SampleTheory {
+ public:
+  SampleTheory(const ModelSettings& settings, const Table& train, const Inputs& test,
+               const Columns& test_targets);
+
+  /// For radius 0.
+  [[nodiscard]] double risk(const Columns& train_targets, Index width, double penalty) const;
+
+ private:
+  Eigen::ArrayXd eigenvalues_;  // of the training kernel
+  Columns eigenvectors_;
+  // With B the test kernel times the eigenvectors, and as means over the test examples:
+  Columns overlaps_;    // B'B
+  Columns alignments_;  // B' targets
+  double target_square_;
+  double kernel_diagonal_ = 0;
 };
 
 }  // namespace ddsweep::ridge

@@ -119,7 +119,7 @@ bool Results::is_complete(const Row& row, const Header& run) const {
     return column && !std::isnan(row.values[*column]);
   };
   return row.ok() && (!wanted.diagnostics || has("loo_mse")) &&
-         (!wanted.theory || !row.cell.has_theory() || has("predicted_mse")) &&
+         (!wanted.theory || row.cell.radius() > 0 || has("sample_predicted_mse")) &&
          (!wanted.history || !row.history.empty()) &&
          std::ssize(row.predictions) >= wanted.predictions * run.shape.outputs;
 }

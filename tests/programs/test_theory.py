@@ -1,9 +1,11 @@
 """Measurements against what is known about them."""
+import gzip
+
 import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from support import run, stored, table
+from support import FASHION, run, stored, table
 
 
 def test_gaussian_risk_bias_and_variance_match_the_formulas():
@@ -41,6 +43,19 @@ def test_predicted_risk_matches_an_independent_calculation(shared):
     np.testing.assert_allclose(curves.predicted_mse_mean, independent, rtol=0.04)
     away = curves.query("width < 400 or width > 600")
     np.testing.assert_allclose(away.predicted_mse_mean, away.test_mse_mean, rtol=0.15)
+
+
+@pytest.mark.parametrize("features", ["relu", "fourier"])
+def test_the_prediction_for_a_sample_holds_on_uneven_data(features):
+    if not FASHION.exists():
+        pytest.skip("needs dataset-fashion-mnist")
+    images, labels = (np.frombuffer(gzip.decompress((FASHION / f"t10k-{name}-ubyte.gz").read_bytes()), "u1", offset=header)
+                      for name, header in (("images-idx3", 16), ("labels-idx1", 8)))
+    np.savez("some.npz", x=images.reshape(-1, 28, 28)[:2000], y=labels[:2000])
+    run(f"ddsweep run ridge.ini --data.source=some.npz --model.features={features} --measure.theory=true --sweep.radius=0 "
+        "--sweep.samples=300 --sweep.width=30,150,600,2400 --sweep.penalty=1e-4,1 --sweep.label_noise=0,0.2")
+    curves = table("ddtool curves ridge.h5")
+    np.testing.assert_allclose(curves.sample_predicted_mse_mean, curves.test_mse_mean, rtol=0.15)
 
 
 def test_curves_can_follow_the_penalty_that_leave_one_out_picks():

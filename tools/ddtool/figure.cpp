@@ -189,7 +189,7 @@ std::vector<Dimension> varying_dimensions(const Frame& frame) {
 
 std::string default_metrics(const Frame& frame) {
   std::string metrics = "test_mse";
-  for (const char* estimate : {"exact_mse", "predicted_mse", "loo_mse"}) {
+  for (const char* estimate : {"exact_mse", "sample_predicted_mse", "predicted_mse", "loo_mse"}) {
     if (frame.has_metric(estimate)) metrics += fmt::format("+{}", estimate);
   }
   metrics += ",train_mse";

@@ -20,7 +20,8 @@ std::string label_of(std::string_view name) {
       {"loo_mse", "leave-one-out loss"},
       {"gcv_mse", "GCV loss"},
       {"exact_mse", "theory"},
-      {"predicted_mse", "predicted loss"},
+      {"predicted_mse", "spectrum theory"},
+      {"sample_predicted_mse", "sample theory"},
       {"short_test_mse", "short-run test loss"}};
   if (const auto found = labels.find(name); found != labels.end())
     return std::string(found->second);

@@ -81,9 +81,6 @@ struct Cell : PerAxis<double> {
   /// Whether this network is a rung of the ladder, and so depends on the widths below it.
   [[nodiscard]] bool reuses_weights() const { return (*this)[Axis::kWidth] < switch_point(); }
 
-  /// Whether measure.theory has a prediction for this cell.
-  [[nodiscard]] bool has_theory() const { return radius() == 0 && label_noise() == 0; }
-
   [[nodiscard]] Cell with(Axis axis, double value) const {
     Cell other = *this;
     other[axis] = value;
