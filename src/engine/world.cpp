@@ -14,16 +14,17 @@
 #include "ddsweep/core/error.hpp"
 
 namespace ddsweep {
-namespace {
-
-constexpr double kShortestPause = 50e-6;
-constexpr double kLongestPause = 5e-3;
-constexpr double kLonePause = 50e-3;
 
 struct Transfer {
   World::Message message;
   MPI_Request request = MPI_REQUEST_NULL;
 };
+
+namespace {
+
+constexpr double kShortestPause = 50e-6;
+constexpr double kLongestPause = 5e-3;
+constexpr double kLonePause = 50e-3;
 
 bool is_complete(Transfer& transfer) {
   int complete = 0;

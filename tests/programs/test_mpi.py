@@ -61,7 +61,8 @@ exec ip netns exec {two_hosts[1]} unshare --mount --uts sh -c \\
 """)
     agent.chmod(0o755)
     environment = {**os.environ, "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_plm_rsh_agent": str(agent),
-                   "OMPI_MCA_oob_tcp_if_include": "cable", "OMPI_MCA_btl_tcp_if_include": "cable"}
+                   "OMPI_MCA_oob_tcp_if_include": "cable", "OMPI_MCA_btl_tcp_if_include": "cable",
+                   "PRTE_MCA_plm_ssh_agent": str(agent), "PRTE_MCA_prte_if_include": "cable"}  # version 5
     launch = f"ip netns exec {two_hosts[0]} mpirun --host 10.77.0.1:1,10.77.0.2:2 --bind-to none -n 3"
     assert sorted(run(f"{launch} sh -c 'ls {here} | wc -l'", env=environment).stdout.split()) == ["0", "0", "3"]
     run(f"{launch} {shutil.which('ddsweep')} run network.ini --sweep.seed=0..9", env=environment)

@@ -75,6 +75,8 @@ def test_a_job_that_makes_no_progress_is_not_requeued(slurm):
 
 @pytest.mark.parametrize("launcher", ["srun --mpi=pmix -n 3", "salloc -n 3 mpirun --oversubscribe --bind-to none"])
 def test_ranks_from_slurm(slurm, launcher):
+    if "pmix" in launcher and "CONDA_PREFIX" in os.environ:
+        pytest.skip("needs the Open MPI that goes with the system's SLURM")
     assert "on 3 ranks with 3 threads" in slurm(f"{launcher} ddsweep run ridge.ini").stderr
     assert_equals_a_local_run("ridge.ini", "ridge.h5")
 

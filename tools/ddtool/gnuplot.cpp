@@ -278,13 +278,15 @@ class Script {
       add("set arrow from first {0:e}, graph 0 to first {0:e}, graph 1 nohead {1} {2}", marker.x,
           figure_.heat ? "front" : "back", marker_style(marker));
     }
-    double key_x = box.left;
+    double key_x = width_;
+    for (const std::string& label : row.labels) key_x -= text_width(label) + 0.3;
+    key_x = std::clamp(key_x, 0.02, box.left);
     for (std::size_t i = 0; is_left && row.labels.size() > 1 && i < row.labels.size(); ++i) {
       add_key_line(
           row.labels[i],
           line_style(figure_.curves.size() > 1 ? "#333333" : figure_.colour_of({0, i, {}}), i),
           key_x, box.top - 0.55 * kLine);
-      key_x += text_width(row.labels[i]) + 0.32;
+      key_x += text_width(row.labels[i]) + 0.3;
     }
     add("unset colorbox");
     if (has_bar_ && index == 0 && (figure_.heat || row_index == 0)) add_colour_bar(box, row);
