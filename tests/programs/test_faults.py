@@ -9,7 +9,17 @@ from pathlib import Path
 
 import h5py
 import pytest
-from support import LONG, assert_same_results, mpirun, needs, run, start, stored, table, wait_until
+from support import (
+    LONG,
+    assert_same_results,
+    mpirun,
+    needs,
+    run,
+    start,
+    stored,
+    table,
+    wait_until,
+)
 
 EXTEND = "ddsweep run ridge.ini --threads 1"
 

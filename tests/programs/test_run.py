@@ -10,7 +10,18 @@ from pathlib import Path
 import h5py
 import pandas as pd
 import pytest
-from support import LONG, ROOT, assert_same_results, mpirun, needs, run, start, stored, table, wait_until
+from support import (
+    LONG,
+    ROOT,
+    assert_same_results,
+    mpirun,
+    needs,
+    run,
+    start,
+    stored,
+    table,
+    wait_until,
+)
 
 
 @needs("ncdump")
