@@ -34,7 +34,8 @@ void make_blas_single_threaded() {
 }
 
 std::string blas_version() {
-  return fmt::format("OpenBLAS {} ({})", split(openblas_get_config(), ' ').at(1), openblas_get_corename());
+  return fmt::format("OpenBLAS {} ({})", split(openblas_get_config(), ' ').at(1),
+                     openblas_get_corename());
 }
 
 }  // namespace ddsweep

@@ -49,9 +49,9 @@ std::string gunzip(std::string_view packed, const Path& path) {
   while (packed.starts_with(kGzipMagic)) {
     std::size_t used = 0;
     std::size_t made = 0;
-    const auto result = libdeflate_gzip_decompress_ex(inflater.get(), packed.data(), packed.size(),
-                                                      &bytes[size], bytes.size() - size, &used,
-                                                      &made);
+    const auto result =
+        libdeflate_gzip_decompress_ex(inflater.get(), packed.data(), packed.size(), &bytes[size],
+                                      bytes.size() - size, &used, &made);
     // Deflate cannot expand more than 1032 times.
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE && bytes.size() - size < 1032 * packed.size()) {
       resize_within_memory(bytes, 2 * bytes.size(), path);

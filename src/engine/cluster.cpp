@@ -25,12 +25,14 @@ Index Cluster::room_for(double bytes) const {
   for (const Rank& rank : ranks) host_threads[rank.host] += real(rank.threads);
   double total = 0;
   for (std::size_t host = 0; host < host_memory.size(); ++host) {
-    total += std::clamp(std::floor(host_memory[host] / std::max(bytes, 1.0)), 0.0, host_threads[host]);
+    total +=
+        std::clamp(std::floor(host_memory[host] / std::max(bytes, 1.0)), 0.0, host_threads[host]);
   }
   return std::lround(total);
 }
 
-Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads, double resident_bytes) {
+Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads,
+                     double resident_bytes) {
   struct Host {
     Index number = 0;
     double ranks = 0;
@@ -56,7 +58,8 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
     share = std::min(share, report.cpu_quota / host.ranks);
     // A lone process in a batch script has the whole allocation on its node.
     if (reports.size() > 1) share = std::min(share, report.cpus_per_task.value_or(share));
-    cluster.ranks.push_back({host.number, threads.value_or(std::max<Index>(1, std::lround(std::floor(share + 1e-6))))});
+    cluster.ranks.push_back(
+        {host.number, threads.value_or(std::max<Index>(1, std::lround(std::floor(share + 1e-6))))});
   }
   return cluster;
 }

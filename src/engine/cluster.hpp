@@ -37,6 +37,7 @@ struct Cluster {
 
 /// Gives each rank its share of the CPUs that it can use, unless `threads` is given. Each rank
 /// holds `resident_bytes` whatever it runs.
-Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads, double resident_bytes);
+Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads,
+                     double resident_bytes);
 
 }  // namespace ddsweep

@@ -43,9 +43,12 @@ struct Report {
   bool signalled = false;
 
   [[nodiscard]] bool has_news() const {
-    return !rows.empty() || !checkpoints.empty() || !finished_bundles.empty() || cost_done > 0 || signalled;
+    return !rows.empty() || !checkpoints.empty() || !finished_bundles.empty() || cost_done > 0 ||
+           signalled;
   }
-  void serialize(auto& archive) { archive(rows, checkpoints, finished_bundles, cost_done, signalled); }
+  void serialize(auto& archive) {
+    archive(rows, checkpoints, finished_bundles, cost_done, signalled);
+  }
 };
 
 }  // namespace ddsweep

@@ -41,7 +41,8 @@ struct Slot {
 // Where and until when each task runs, if each goes to the first worker to come free.
 std::vector<Slot> simulate(const auto& tasks, Index workers) {
   std::priority_queue<Slot, std::vector<Slot>, std::greater<>> free;
-  for (Index worker = 0; worker < std::min(workers, std::ssize(tasks)); ++worker) free.push({0, worker});
+  for (Index worker = 0; worker < std::min(workers, std::ssize(tasks)); ++worker)
+    free.push({0, worker});
   std::vector<Slot> slots;
   for (const auto& task : tasks) {
     slots.push_back({free.top().end + task.estimate.cost, free.top().worker});
@@ -68,7 +69,8 @@ std::optional<std::pair<Piece, Piece>> best_cut(const Model& model, const Piece&
       least = cost;
       best = {narrow, wide};
     }
-    rest = narrow.estimate.cost < wide.estimate.cost ? rest.subspan(middle + 1) : rest.first(middle);
+    rest =
+        narrow.estimate.cost < wide.estimate.cost ? rest.subspan(middle + 1) : rest.first(middle);
   }
   return best;
 }
@@ -114,7 +116,8 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
   for (const Task& task : tasks) pieces.push_back({task.cells, task.estimate});
   std::vector<Piece> best = pieces;
   std::vector<Slot> slots = simulate(pieces, workers);
-  for (int idle_rounds = 0; idle_rounds < kPatience && shortest > kGoodEnough * ideal; ++idle_rounds) {
+  for (int idle_rounds = 0; idle_rounds < kPatience && shortest > kGoodEnough * ideal;
+       ++idle_rounds) {
     if (!cut_last_pieces(model, pieces, slots)) break;
     slots = simulate(pieces, workers);
     if (const double end = std::ranges::max(slots).end; end < 0.99 * shortest) {
@@ -124,7 +127,8 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
     }
   }
   std::vector<Task> divided;
-  for (const Piece& piece : best) divided.push_back({{piece.cells.begin(), piece.cells.end()}, piece.estimate});
+  for (const Piece& piece : best)
+    divided.push_back({{piece.cells.begin(), piece.cells.end()}, piece.estimate});
   return divided;
 }
 
@@ -161,7 +165,8 @@ std::vector<Cell> cells_of_shard(const Model& model, std::span<const Cell> cells
   const std::vector<Slot> slots = simulate(tasks, shard.count);
   std::vector<Cell> share;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (slots[i].worker == shard.index) share.insert(share.end(), tasks[i].cells.begin(), tasks[i].cells.end());
+    if (slots[i].worker == shard.index)
+      share.insert(share.end(), tasks[i].cells.begin(), tasks[i].cells.end());
   }
   std::ranges::sort(share);
   return share;

@@ -13,7 +13,8 @@ void serve_master(World& world, const ModelFactory& make_model) {
   const auto start = std::get<Start>(from_bytes<Order>(std::move(first->bytes)));
   std::string data;
   world.broadcast(data);
-  Pool pool(std::make_shared<Sweep>(make_job(start.job), from_bytes<Dataset>(std::move(data)), make_model),
+  Pool pool(std::make_shared<Sweep>(make_job(start.job), from_bytes<Dataset>(std::move(data)),
+                                    make_model),
             start.threads);
 
   bool told_of_signal = false;

@@ -48,7 +48,9 @@ void add_range(const AxisInfo& axis, std::string_view text, std::vector<double>&
   const double from = parse_value(axis, trim(text.substr(0, dots)));
   const double to = parse_value(axis, trim(rest.substr(0, std::min(log, by))));
   if (to < from) refuse("a range runs upwards; swap its ends");
-  const auto number_at = [&](std::size_t at) { return to_number(trim(rest.substr(at))).value_or(0); };
+  const auto number_at = [&](std::size_t at) {
+    return to_number(trim(rest.substr(at))).value_or(0);
+  };
 
   if (log == std::string_view::npos) {
     const double step = by == std::string_view::npos ? 1 : number_at(by + 2);
@@ -75,8 +77,10 @@ void refuse_commas_in_numbers(std::string_view text) {
   for (std::size_t at = 1; at < text.size(); ++at) {
     if (text[at] != ',' || !digit(at - 1) || !digit(at + 1)) continue;
     if (spaced || (text[at + 1] == '0' && digit(at + 2))) {
-      refuse("'{}' may have a comma inside a number; write 1000 and 0.5, and a space after each "
-             "comma of a list", text);
+      refuse(
+          "'{}' may have a comma inside a number; write 1000 and 0.5, and a space after each "
+          "comma of a list",
+          text);
     }
   }
 }
@@ -115,7 +119,8 @@ std::string axis_text(std::span<const double> values) {
     const double step = first + 1 < values.size() ? values[first + 1] - from : 0;
     std::size_t last = first;
     while (last + 1 < values.size() && values[last + 1] - values[last] == step) ++last;
-    if (last - first < 3 || from < 0 || values[last] >= 1e12 || !is_whole(from) || !is_whole(step)) {
+    if (last - first < 3 || from < 0 || values[last] >= 1e12 || !is_whole(from) ||
+        !is_whole(step)) {
       items.push_back(value_text(values[first++]));
       continue;
     }

@@ -31,22 +31,24 @@ bool OutputLayer::is_finite() const {
 }
 
 void OutputLayer::forward(Rows<const float> hidden, Index rows, Rows<float> outputs) const {
-  multiply({hidden.data, hidden.stride, 1}, {weights_.data(), stride_}, {&weights_[width_ * stride_], 0},
-           outputs, {rows, width_, outputs_});
+  multiply({hidden.data, hidden.stride, 1}, {weights_.data(), stride_},
+           {&weights_[width_ * stride_], 0}, outputs, {rows, width_, outputs_});
 }
 
 void OutputLayer::backward(Rows<const float> hidden, Index rows, Rows<const float> at_outputs,
                            Rows<float> at_hidden, const Update& update, float step) {
   const Index padded = std::ssize(transposed_) / (outputs_ + 1);
   for (Index output = 0; output < outputs_ && update.first; ++output) {
-    for (Index unit = 0; unit < width_; ++unit) transposed_[output * padded + unit] = weights_[unit * stride_ + output];
+    for (Index unit = 0; unit < width_; ++unit)
+      transposed_[output * padded + unit] = weights_[unit * stride_ + output];
   }
   multiply({at_outputs.data, at_outputs.stride, 1}, {transposed_.data(), padded},
            {&transposed_[outputs_ * padded], 0}, at_hidden, {rows, outputs_, width_});
 
   const auto add_gradient = [&](Entries activations, Index first, Index count) {
     float* velocity = &velocity_[first * stride_];
-    multiply(activations, at_outputs, {velocity, stride_}, {velocity, stride_}, {count, rows, outputs_});
+    multiply(activations, at_outputs, {velocity, stride_}, {velocity, stride_},
+             {count, rows, outputs_});
   };
   constexpr float kBiasInput = 1;
   begin_update(update, weights_.data(), velocity_.data(), std::ssize(weights_));

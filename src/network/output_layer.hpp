@@ -17,8 +17,8 @@ class OutputLayer {
 
   /// Learns from the gradients at the outputs, and writes those at the activations. That may spill
   /// up to a vector past its own units, so networks must take their turns from left to right.
-  void backward(Rows<const float> hidden, Index rows, Rows<const float> at_outputs, Rows<float> at_hidden,
-                const Update& update, float step);
+  void backward(Rows<const float> hidden, Index rows, Rows<const float> at_outputs,
+                Rows<float> at_hidden, const Update& update, float step);
 
   void unpack(State& state) const;
 

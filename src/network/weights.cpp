@@ -32,7 +32,8 @@ Weights grown_weights(const Weights& trained, Index width, Index seed, double de
   const auto [inputs, outputs] = trained.shape;
   Weights weights(trained.shape, width);
   for (Index input = 0; input <= inputs; ++input) {
-    std::copy_n(&trained.hidden[input * trained.width], trained.width, &weights.hidden[input * width]);
+    std::copy_n(&trained.hidden[input * trained.width], trained.width,
+                &weights.hidden[input * width]);
   }
   std::copy_n(trained.output.begin(), trained.width * outputs, weights.output.begin());
   std::copy_n(&trained.output[trained.width * outputs], outputs, &weights.output[width * outputs]);

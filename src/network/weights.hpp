@@ -12,7 +12,10 @@ struct Weights {
   Weights() = default;
   /// All zero.
   Weights(Shape example, Index units)
-      : shape(example), width(units), hidden((shape.inputs + 1) * width), output((width + 1) * shape.outputs) {}
+      : shape(example),
+        width(units),
+        hidden((shape.inputs + 1) * width),
+        output((width + 1) * shape.outputs) {}
 
   [[nodiscard]] double norm() const;
   bool operator==(const Weights&) const = default;

@@ -1,8 +1,8 @@
 #include "ridge/dual_plan.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <cmath>
+#include <utility>
 
 #include "ridge/cost.hpp"
 #include "ridge/lanczos.hpp"
@@ -40,7 +40,8 @@ std::vector<PenaltyGroup> group_penalties(std::span<const double> penalties, Ind
   double last_part = -1;
   for (const double penalty : penalties) {
     const double range = position(penalties.back()) - position(penalties[0]) + 1e-9;
-    const double part = std::floor(real(count) * (position(penalty) - position(penalties[0])) / range);
+    const double part =
+        std::floor(real(count) * (position(penalty) - position(penalties[0])) / range);
     if (part != std::exchange(last_part, part)) groups.push_back({penalty, penalty, penalty});
     groups.back().most = penalty;
   }
@@ -78,12 +79,14 @@ BandPlan best_band_for(std::vector<PenaltyGroup> groups, std::span<const Request
 }
 
 // The requests that one band could take, within its memory.
-std::span<const Request> within_reach(std::span<const Request> requests, Index samples, Index sides) {
+std::span<const Request> within_reach(std::span<const Request> requests, Index samples,
+                                      Index sides) {
   std::size_t count = 0;
   double bytes = 0;
   for (const Request& request : requests) {
     bytes += 8 * real(samples * (sides + kProbes) * std::ssize(request.penalties));
-    if (count > 0 && (bytes > cost::kBandBytes || request.width - requests[0].width > samples / 2)) break;
+    if (count > 0 && (bytes > cost::kBandBytes || request.width - requests[0].width > samples / 2))
+      break;
     ++count;
   }
   return requests.first(count);
@@ -91,7 +94,9 @@ std::span<const Request> within_reach(std::span<const Request> requests, Index s
 
 }  // namespace
 
-double Spectrum::least_eigenvalue(Index width) const { return edge_ratio * edge_scale(*this, width); }
+double Spectrum::least_eigenvalue(Index width) const {
+  return edge_ratio * edge_scale(*this, width);
+}
 
 void Spectrum::observe_least_eigenvalue(Index width, double value) {
   const double ratio = value / edge_scale(*this, width);
@@ -115,7 +120,8 @@ BandPlan plan_band(std::span<const Request> requests, const Spectrum& spectrum, 
   const auto per_width = [](const BandPlan& plan) { return plan.cost / real(Index(plan.widths)); };
   BandPlan best = plan_with(0);
   for (Index groups = 1; groups < std::min(kMostGroups, std::ssize(penalties)); ++groups) {
-    if (BandPlan plan = plan_with(groups); per_width(plan) < per_width(best)) best = std::move(plan);
+    if (BandPlan plan = plan_with(groups); per_width(plan) < per_width(best))
+      best = std::move(plan);
   }
   for (PenaltyGroup& group : best.groups) {
     centre_shift(group, spectrum.least_eigenvalue(requests[(best.widths - 1) / 2].width));

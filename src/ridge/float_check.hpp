@@ -11,7 +11,8 @@ class FloatCheck {
   FloatCheck(const Setup& setup, const TestSet& test);
 
   /// Whether rounding should move no cell's test loss by more than 1e-7 of itself.
-  [[nodiscard]] bool allows(ConstView weights, const ColumnsOf<float>& rounded, std::span<const Cell> cells) const;
+  [[nodiscard]] bool allows(ConstView weights, const ColumnsOf<float>& rounded,
+                            std::span<const Cell> cells) const;
 
  private:
   const Setup& setup_;

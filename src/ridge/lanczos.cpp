@@ -16,12 +16,14 @@ using PerColumn = Eigen::Array<double, 1, Eigen::Dynamic>;
 
 PerColumn column_dots(const Matrix& first, const Matrix& second) {
   PerColumn dots = PerColumn::Zero(first.cols());
-  for (Index row = 0; row < first.rows(); ++row) dots += first.row(row).array() * second.row(row).array();
+  for (Index row = 0; row < first.rows(); ++row)
+    dots += first.row(row).array() * second.row(row).array();
   return dots;
 }
 
 void add_scaled(Matrix& sum, const Matrix& term, const PerColumn& scale) {
-  for (Index row = 0; row < sum.rows(); ++row) sum.row(row).array() += scale * term.row(row).array();
+  for (Index row = 0; row < sum.rows(); ++row)
+    sum.row(row).array() += scale * term.row(row).array();
 }
 
 // Returns the norms. A column that is zero has converged, and stays zero.
@@ -70,7 +72,8 @@ class ShiftedSystem {
 
 std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
                                                  const Matrix& solved,
-                                                 std::span<const double> offsets, Index most_steps) {
+                                                 std::span<const double> offsets,
+                                                 Index most_steps) {
   if (offsets.size() == 1 && offsets[0] == 0) return {solved};
   const PerColumn allowed = kLanczosTolerance * column_dots(solved, solved).sqrt();
   std::vector<Matrix> basis{solved};

@@ -32,7 +32,8 @@ class Predictor {
   void run(Index rows, const Features& features, const Consumer& consume) {
     if (entries_.empty()) return;
     std::ranges::stable_sort(entries_, std::greater(), &Entry::width);
-    const Index tile_rows = ceil_div(rows, ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, 4096)));
+    const Index tile_rows =
+        ceil_div(rows, ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, 4096)));
     const Index depth = std::min(kDepth, entries_.front().width());
     auto outputs = large_matrix<ColumnsOf<T>>(tile_rows, columns_);
     ColumnsOf<T> panel(depth, columns_);
@@ -69,7 +70,8 @@ class Predictor {
 
   // Ends a range with the last width inside it, so that little of the panel is padding.
   [[nodiscard]] Index range_end(Index first) const {
-    const auto inside = std::ranges::lower_bound(entries_, first + kDepth, std::greater(), &Entry::width);
+    const auto inside =
+        std::ranges::lower_bound(entries_, first + kDepth, std::greater(), &Entry::width);
     const bool is_long = inside != entries_.end() && inside->width() > first + kDepth / 4;
     return std::min(is_long ? inside->width() : first + kDepth, entries_.front().width());
   }

@@ -23,7 +23,8 @@ hn::Vec<Tag> load_as_double(Tag tag, const T* values) {
 
 // Takes whole vectors of examples from `first` on, and returns where it stopped.
 template <typename Tag, typename T>
-Index add_whole_vectors(Tag tag, const Outputs<T>& outputs, const Truth& truth, Index first, Tally& tally) {
+Index add_whole_vectors(Tag tag, const Outputs<T>& outputs, const Truth& truth, Index first,
+                        Tally& tally) {
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
   const auto radius = hn::Set(tag, outputs.radius);
   auto squares = hn::Zero(tag);

@@ -10,12 +10,12 @@ namespace ddsweep {
 
 /// What a run has left to do.
 struct Plan {
-  Header header;            ///< for the rows that it will store
-  Index cells = 0;          ///< in the job, or in its shard
-  Index missing = 0;        ///< of those
-  std::vector<Task> tasks;  ///< not yet divided among workers
+  Header header;              ///< for the rows that it will store
+  Index cells = 0;            ///< in the job, or in its shard
+  Index missing = 0;          ///< of those
+  std::vector<Task> tasks;    ///< not yet divided among workers
   double resident_bytes = 0;  ///< what each rank holds, whatever it runs
-  double row_bytes = 0;  ///< what the master holds beside that
+  double row_bytes = 0;       ///< what the master holds beside that
 };
 
 /// Refuses stored results of a different experiment; `name` is theirs.
