@@ -10,8 +10,9 @@ namespace {
 
 double squared_distance(const auto& first, const auto& second, std::size_t count) {
   double sum = 0;
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     sum += (double{first[i]} - second[i]) * (double{first[i]} - second[i]);
+  }
   return sum;
 }
 

@@ -256,8 +256,9 @@ std::vector<Claim> check_claims(std::span<const Experiment> experiments) {
         advice = lack.what();
       }
     }
-    if (claims.size() == before)
+    if (claims.size() == before) {
       claims.push_back({.id = prediction.id, .prediction = prediction.text, .advice = advice});
+    }
   }
   return claims;
 }

@@ -23,8 +23,9 @@ BySeed geometric_mean(std::span<const BySeed> all) {
   BySeed mean;
   for (const auto& entry : all.front().logs) {
     const Index seed = entry.first;
-    if (!std::ranges::all_of(all, [&](const BySeed& one) { return one.logs.contains(seed); }))
+    if (!std::ranges::all_of(all, [&](const BySeed& one) { return one.logs.contains(seed); })) {
       continue;
+    }
     for (const BySeed& one : all) mean.logs[seed] += one.logs.at(seed) / real(std::ssize(all));
   }
   return mean;
@@ -60,8 +61,9 @@ Curve Curve::where(Axis axis, double value) const {
   Curve narrowed = *this;
   std::erase_if(narrowed.records_,
                 [&](const Record* record) { return record->cell[axis] != value; });
-  if (narrowed.records_.empty())
+  if (narrowed.records_.empty()) {
     throw NotTested(fmt::format("add {} = {}", info(axis).name, value_text(value)));
+  }
   return narrowed;
 }
 
@@ -127,8 +129,9 @@ BySeed Curve::per_doubling(std::string_view metric, double least_width) const {
   for (const auto& [seed, line] : lines) {
     if (line.first.size() > 1) factors.logs[seed] = slope(line.first, line.second);
   }
-  if (factors.logs.empty())
+  if (factors.logs.empty()) {
     throw NotTested(fmt::format("add two or more widths from {} on", least_width));
+  }
   return factors;
 }
 
@@ -138,8 +141,9 @@ Curve main_slice(const Frame& frame) {
   while (true) {
     Curve slice = all.where(Axis::kSamples, samples.back());
     samples.pop_back();
-    if (samples.empty() || slice.values(Axis::kWidth).back() >= 1.5 * slice.threshold())
+    if (samples.empty() || slice.values(Axis::kWidth).back() >= 1.5 * slice.threshold()) {
       return slice;
+    }
   }
 }
 

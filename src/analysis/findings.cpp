@@ -27,8 +27,9 @@ void find_peak(std::span<const Point> points, Findings& findings) {
   std::vector<double> losses;
   for (const Point point : points) losses.push_back(summarise(point, kTestMse).median);
   std::vector<double> lowest_after(losses.size() + 1, kNever);
-  for (std::size_t i = losses.size(); i-- > 0;)
+  for (std::size_t i = losses.size(); i-- > 0;) {
     lowest_after[i] = std::min(losses[i], lowest_after[i + 1]);
+  }
   double lowest_before = kNever;
   double tallest = 1.05;  // anything lower is a ripple
   for (std::size_t i = 0; i < losses.size(); ++i) {

@@ -49,8 +49,9 @@ void expand_histories(Frame& frame) {
       entry.values.insert(entry.values.end(), snapshot.begin() + 1, snapshot.end());
     }
   }
-  if (records.empty())
+  if (records.empty()) {
     refuse("these results have no training histories; run with measure.history = true");
+  }
   std::ranges::stable_sort(records, {}, point_key);
   frame.records = std::move(records);
   frame.metrics.resize(kHistoryFields.size());
@@ -78,15 +79,18 @@ void keep_where(Frame& frame, std::string_view condition) {
             real(threshold_width(ModelKind::kNetwork, record.cell.samples(), frame.header.shape));
     return !at_threshold && !std::ranges::binary_search(listed, value);
   });
-  if (frame.records.empty())
+  if (frame.records.empty()) {
     refuse("no cell matches; {} has: {}", dimension.name(), axis_text(present));
+  }
 }
 
 void keep_best_penalties(Frame& frame, const std::string& estimate) {
-  if (estimate != "loo_mse" && estimate != "gcv_mse")
+  if (estimate != "loo_mse" && estimate != "gcv_mse") {
     refuse("choose the penalty by loo_mse or gcv_mse, not '{}'", estimate);
-  if (!frame.has_metric(estimate))
+  }
+  if (!frame.has_metric(estimate)) {
     refuse("these results have no {}; run with measure.diagnostics = true", estimate);
+  }
   const std::size_t score = frame.metric(estimate);
   const std::size_t chosen =
       frame.add_metric({"chosen_penalty", "the penalty with the least " + estimate});

@@ -57,8 +57,9 @@ Summary summarise(Point point, std::size_t metric) {
   std::vector<double> values;
   values.reserve(point.size());
   for (const Record& record : point) {
-    if (record.measured() && !std::isnan(record.values[metric]))
+    if (record.measured() && !std::isnan(record.values[metric])) {
       values.push_back(record.values[metric]);
+    }
   }
   return summarise(std::move(values));
 }

@@ -70,8 +70,9 @@ void print_curves(std::FILE* out, const Frame& frame, std::span<const std::size_
   for (const Dimension dimension : dimensions) line.add(dimension.name());
   for (const char* name : {"parameters", "count", "failed", "missing"}) line.add(name);
   for (const std::size_t metric : metrics) {
-    for (const char* statistic : {"_mean", "_std", "_median", "_q25", "_q75"})
+    for (const char* statistic : {"_mean", "_std", "_median", "_q25", "_q75"}) {
       line.add(frame.metrics[metric].name + statistic);
+    }
     // A measure that has to be asked for may be there for only some of the seeds.
     if (metric >= kCommonColumns) line.add(frame.metrics[metric].name + "_count");
   }
@@ -81,8 +82,9 @@ void print_curves(std::FILE* out, const Frame& frame, std::span<const std::size_
     const Index measured = std::ranges::count_if(point, &Record::measured);
     const Index missing = std::ranges::count_if(point, &Record::missing);
     line.add(point[0].values[kParameters]);
-    for (const Index count : {measured, std::ssize(point) - measured - missing, missing})
+    for (const Index count : {measured, std::ssize(point) - measured - missing, missing}) {
       line.add(real(count));
+    }
     for (const std::size_t metric : metrics) {
       const Summary summary = summarise(point, metric);
       for (const double value : {summary.mean, summary.deviation, summary.median,

@@ -10,8 +10,9 @@ JobTally tally_job(const Results& results) {
   auto next = grid.begin();
   for (const Row& row : results.rows) {
     while (next != grid.end() && *next < row.cell) ++next;
-    if (!row.ok())
+    if (!row.ok()) {
       ++tally.failures.try_emplace(row.reason, JobTally::Failure{0, row.cell}).first->second.count;
+    }
     if (next == grid.end() || *next != row.cell) {
       ++tally.other_rows;
     } else if (!row.ok()) {

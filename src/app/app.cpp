@@ -164,8 +164,9 @@ Exit run_on_all_ranks(std::span<const std::string> words) {
     serve_master(*world, make_model);
     return Exit::kDone;
   };
-  if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone)
+  if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone) {
     World::abort();
+  }
   return Exit::kDone;
 }
 

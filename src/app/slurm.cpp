@@ -54,8 +54,9 @@ std::string megabytes(double bytes) {
 
 std::vector<std::string> time_directives(const Arguments& arguments, double expected_seconds) {
   double seconds = std::min(2 * expected_seconds + 600, kLongestRequest);
-  if (const auto time = arguments.text("time"))
+  if (const auto time = arguments.text("time")) {
     seconds = located("--time", [&] { return parse_duration(*time); });
+  }
   const double minutes = std::max(std::ceil(seconds / 60), 1.0);
   std::vector<std::string> directives{fmt::format("--time={:.0f}", minutes)};
   if (minutes < 4) directives.push_back(fmt::format("--signal=B:USR1@{:.0f}", 15 * minutes));
@@ -69,8 +70,9 @@ std::vector<std::string> run_words(const Job& job, const Path& copy, const Path&
   std::vector<std::string> words{copy, "--out=" + out.string()};
   Settings settings = settings_of(job);
   std::erase_if(settings, [&](const auto& setting) {
-    if (setting.first.starts_with("data."))
+    if (setting.first.starts_with("data.")) {
       words.push_back(fmt::format("--{}={}", setting.first, setting.second));
+    }
     return setting.first.starts_with("data.");
   });
   copy_text = settings_text(settings);

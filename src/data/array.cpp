@@ -11,8 +11,9 @@ namespace {
 
 std::uint64_t read_bits(const char* bytes, Index size, bool big_endian) {
   std::uint64_t bits = 0;
-  for (Index i = 0; i < size; ++i)
+  for (Index i = 0; i < size; ++i) {
     bits = bits << 8U | static_cast<std::uint8_t>(bytes[big_endian ? i : size - 1 - i]);
+  }
   return bits;
 }
 
@@ -44,9 +45,10 @@ std::string decode_word(const char* bytes, const Encoding& encoding) {
   std::string word;
   for (Index at = 0; at < encoding.size; at += unit) {
     const std::uint64_t letter = read_bits(bytes + at, unit, encoding.big_endian);
-    if (letter != 0)
+    if (letter != 0) {
       word += letter < 128 ? std::string(1, static_cast<char>(letter))
                            : fmt::format("\\u{:04x}", letter);
+    }
   }
   return word;
 }
@@ -72,8 +74,9 @@ Array decode_array(std::string bytes, Index header, std::span<const double> shap
                    Encoding encoding) {
   double count = 1;
   for (const double size : shape) count *= size;
-  if (shape.empty() || !(count * real(encoding.size) > 0))
+  if (shape.empty() || !(count * real(encoding.size) > 0)) {
     refuse("the array is empty, or a single value");
+  }
   if (const double present = real(std::ssize(bytes) - header);
       present != count * real(encoding.size)) {
     refuse("{}: its header promises {:.0f} bytes of values, but {} follow",
@@ -111,13 +114,15 @@ Array parse_idx(std::string bytes) {
   static const std::map<char, Encoding> encodings{{0x08, {'u', 1, true}}, {0x09, {'i', 1, true}},
                                                   {0x0b, {'i', 2, true}}, {0x0c, {'i', 4, true}},
                                                   {0x0d, {'f', 4, true}}, {0x0e, {'f', 8, true}}};
-  if (bytes.size() < 4 || bytes[0] != 0 || bytes[1] != 0 || !encodings.contains(bytes[2]))
+  if (bytes.size() < 4 || bytes[0] != 0 || bytes[1] != 0 || !encodings.contains(bytes[2])) {
     refuse("not an IDX file");
+  }
   const Index header = 4 + 4 * Index{static_cast<std::uint8_t>(bytes[3])};
   if (std::ssize(bytes) < header) refuse("truncated inside its header");
   std::vector<double> shape;
-  for (Index at = 4; at < header; at += 4)
+  for (Index at = 4; at < header; at += 4) {
     shape.push_back(decode_number(&bytes[at], {'u', 4, true}));
+  }
   const Encoding encoding = encodings.at(bytes[2]);
   Array array = decode_array(std::move(bytes), header, shape, encoding);
   array.byte_images = encoding.kind == 'u';

@@ -37,14 +37,17 @@ class ArrayReader {
     if (shelf.contains("")) return read_lone(path, shelf.at("")());
 
     if (required && (suffix == "_train" || labels == nullptr)) {
-      if (!settings_.label.empty() || labels == nullptr)
+      if (!settings_.label.empty() || labels == nullptr) {
         labels = find(settings_.label.empty() ? "y" : settings_.label);
-      if (!settings_.inputs.empty() || inputs == nullptr)
+      }
+      if (!settings_.inputs.empty() || inputs == nullptr) {
         inputs = find(settings_.inputs.empty() ? "x" : settings_.inputs);
+      }
       for (const auto& [name, loader] : shelf) {
         const bool is_plain = shelf.size() == 2 || name == "data";
-        if (inputs == nullptr && settings_.inputs.empty() && is_plain && &loader != labels)
+        if (inputs == nullptr && settings_.inputs.empty() && is_plain && &loader != labels) {
           inputs = &loader;
+        }
       }
     }
     if (inputs == nullptr || labels == nullptr) {
@@ -67,10 +70,11 @@ class ArrayReader {
   // The labels are some of the array's own columns, or a file beside it.
   Labelled read_lone(const Path& path, Array array) {
     if (settings_.label.ends_with(".npy")) {
-      if (!settings_.test.empty())
+      if (!settings_.test.empty()) {
         refuse(
             "with labels in a file of their own, put x_train.npy, y_train.npy, x_test.npy and "
             "y_test.npy in a folder, and name that");
+      }
       return pair_up(path, std::move(array),
                      open_shelf(path.parent_path() / settings_.label).at("")(), {});
     }
@@ -91,10 +95,12 @@ class ArrayReader {
   Labelled pair_up(const Path& path, Array inputs, Array labels, std::vector<Index> dropped) {
     return located(path.string(), [&] {
       if (!inputs.words.empty()) refuse("the inputs are text; they must be numbers");
-      if (inputs.table.rows != labels.table.rows)
+      if (inputs.table.rows != labels.table.rows) {
         refuse("there are {} examples, but {} labels", inputs.table.rows, labels.table.rows);
-      for (const std::string& word : labels.words)
+      }
+      for (const std::string& word : labels.words) {
         labels.table.reals.push_back(words_.code_of(word));
+      }
       byte_images_ = byte_images_ || inputs.byte_images;
       std::ranges::copy(pick_columns("data.ignore", settings_.ignore, {}, inputs.table.columns),
                         std::back_inserter(dropped));
@@ -128,8 +134,9 @@ class ArrayReader {
       gap.empty() ? whole.push_back(static_cast<std::int32_t>(row)) : missing.add(gap);
     }
     missing.settle(settings_.missing, notes_);
-    if (std::ssize(whole) < pair.inputs.rows)
+    if (std::ssize(whole) < pair.inputs.rows) {
       pair = {pair.inputs.select(whole), pair.labels.select(whole)};
+    }
   }
 
   const DataSettings& settings_;
@@ -141,8 +148,9 @@ class ArrayReader {
 }  // namespace
 
 Reading read_arrays(const Path& path, const DataSettings& settings) {
-  if (!settings.categories.empty())
+  if (!settings.categories.empty()) {
     refuse("data.categories is for tables, and {} holds arrays", path.string());
+  }
   ArrayReader reader(settings);
   Reading reading{reader.read(path, "_train", true).value()};
   reading.test = settings.test.empty() ? reader.read(path, "_test", false)

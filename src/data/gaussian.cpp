@@ -14,8 +14,9 @@ Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_t
     Random random(seed, for_test ? Purpose::kGaussianTest : Purpose::kGaussianTrain, row);
     const double error = noise * random.normal();
     double sum = 0;
-    for (Index i = 0; i < dimension; ++i)
+    for (Index i = 0; i < dimension; ++i) {
       sum += examples.inputs.reals.emplace_back(random.normal());
+    }
     examples.targets.values.push_back(sum / std::sqrt(real(dimension)) + error);
   }
   return examples;

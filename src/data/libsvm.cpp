@@ -17,8 +17,9 @@ struct SparseExample {
 
 double finite_number(std::string_view text, Index line) {
   const auto value = to_number(text);
-  if (!value || !std::isfinite(*value))
+  if (!value || !std::isfinite(*value)) {
     refuse("line {}: '{}' is not a finite number", line, text.substr(0, 60));
+  }
   return *value;
 }
 
@@ -40,8 +41,9 @@ std::vector<SparseExample> parse_libsvm(std::string_view text) {
           index > 2e9) {
         refuse("line {}: '{}' is not index:value", records.line(), field.substr(0, 60));
       }
-      if (!entries.empty() && index <= real(entries.back().first))
+      if (!entries.empty() && index <= real(entries.back().first)) {
         refuse("line {}: the indices must ascend, and {} does not", records.line(), index);
+      }
       entries.emplace_back(std::lround(index),
                            finite_number(field.substr(colon + 1), records.line()));
     }
@@ -71,8 +73,9 @@ bool is_libsvm(std::string_view text) {
   for (const std::string_view line : split(text.substr(0, 1U << 16U), '\n')) {
     const std::size_t blank = line.find_first_of(" \t");
     if (line.empty() || line.starts_with('#') ||
-        (blank == std::string_view::npos && to_number(line)))
+        (blank == std::string_view::npos && to_number(line))) {
       continue;
+    }
     if (blank == std::string_view::npos || !to_number(line.substr(0, blank))) return false;
     const std::string_view rest = trim(line.substr(blank));
     return rest.find(':') != std::string_view::npos &&

@@ -37,8 +37,9 @@ Path cache_folder(std::string_view name) {
 
 Path find_named_set(std::string_view name) {
   std::vector<std::string> folders{cache_folder(name), Path("/usr/share/datasets") / name};
-  if (const auto data = environment("DDSWEEP_DATA"))
+  if (const auto data = environment("DDSWEEP_DATA")) {
     folders.insert(folders.begin(), Path(*data) / name);
+  }
   for (const std::string& folder : folders) {
     const auto is_there = [&](std::string_view file) {
       return find_idx_file(folder, file).has_value();

@@ -16,18 +16,21 @@ std::string_view text_after_key(std::string_view header, std::string_view key) {
 }
 
 Encoding parse_encoding(std::string_view text) {
-  if (text.size() < 5 || text.starts_with('['))
+  if (text.size() < 5 || text.starts_with('[')) {
     refuse("it is a structured array; save inputs and labels as plain arrays");
+  }
   const std::string_view type = text.substr(1, text.find(text[0], 1) - 1);
-  if (type.size() >= 2 && type[1] == 'O')
+  if (type.size() >= 2 && type[1] == 'O') {
     refuse("it holds pickled Python objects, which are never loaded; save an array of numbers");
+  }
   const double size = type.size() > 2 ? to_number(type.substr(2)).value_or(0) : 0;
   const char kind = size >= 1 && size <= 1e6 && size == std::round(size) ? type[1] : '?';
   const bool is_word = kind == 'S' || kind == 'U';
   const bool is_number = (kind == 'i' || kind == 'u' || kind == 'b' || (kind == 'f' && size > 1)) &&
                          (size <= 2 || size == 4 || size == 8);
-  if (!is_word && !is_number)
+  if (!is_word && !is_number) {
     refuse("its type, {}, is not one of real numbers or text", type.substr(0, 20));
+  }
   return {kind, std::lround(size) * (kind == 'U' ? 4 : 1), type[0] == '>'};
 }
 
@@ -37,8 +40,9 @@ Array parse_npy(std::string bytes) {
   if (!bytes.starts_with("\x93NUMPY") || bytes.size() < 12) refuse("not a NumPy array");
   const Index start = bytes[6] == 1 ? 10 : 12;
   Index length = 0;
-  for (Index at = start - 1; at >= 8; --at)
+  for (Index at = start - 1; at >= 8; --at) {
     length = 256 * length + static_cast<std::uint8_t>(bytes[at]);
+  }
   if (start + length > std::ssize(bytes)) refuse("truncated inside its header");
   const std::string header = bytes.substr(start, length);
 
@@ -51,8 +55,9 @@ Array parse_npy(std::string bytes) {
     if (item.empty()) continue;
     const double size =
         to_number(item.substr(0, item.find('L'))).value_or(-1);  // Python 2 wrote 3L
-    if (size < 0 || size != std::round(size))
+    if (size < 0 || size != std::round(size)) {
       refuse("its shape has '{}' for a size", item.substr(0, 20));
+    }
     shape.push_back(size);
   }
   return decode_array(std::move(bytes), start + length, shape, encoding);

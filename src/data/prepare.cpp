@@ -15,8 +15,9 @@ constexpr std::size_t kMostClasses = 10'000;
 
 std::vector<double> values_of(const Table& table) {
   std::vector<double> values(table.rows * table.columns);
-  for (Index row = 0; row < table.rows; ++row)
+  for (Index row = 0; row < table.rows; ++row) {
     table.read_row(row, std::span(values).subspan(row * table.columns));
+  }
   return values;
 }
 
@@ -26,8 +27,9 @@ std::optional<std::vector<double>> one_hot_positions(std::span<const double> val
   std::vector<double> positions;
   for (; !values.empty(); values = values.subspan(columns)) {
     const auto row = values.first(columns);
-    if (std::ranges::count(row, 1) != 1 || std::ranges::count(row, 0) != columns - 1)
+    if (std::ranges::count(row, 1) != 1 || std::ranges::count(row, 0) != columns - 1) {
       return std::nullopt;
+    }
     positions.push_back(real(std::ranges::find(row, 1) - row.begin()));
   }
   return positions;
@@ -42,24 +44,29 @@ Targets class_targets(std::span<const double> labels, const Reading& reading,
     return reading.class_names.empty() ? number_text(label)
                                        : reading.class_names[std::lround(label)];
   };
-  if (classes.size() < 2)
+  if (classes.size() < 2) {
     refuse("there is only one class, '{}'; check data.label", name(classes[0]));
-  if (classes.size() > kMostClasses)
+  }
+  if (classes.size() > kMostClasses) {
     refuse("there are {} classes, and the limit is {}; check data.label", classes.size(),
            kMostClasses);
+  }
   Targets targets{std::ssize(classes)};
   std::vector<Index> counts(classes.size());
   for (const double label : labels) {
-    if (!distinct.contains(label))
+    if (!distinct.contains(label)) {
       refuse("the test examples have a class, '{}', that no training example has", name(label));
+    }
     ++counts[targets.labels.emplace_back(std::ranges::lower_bound(classes, label) -
                                          classes.begin())];
   }
   std::vector<std::string> shown;
-  for (std::size_t i = 0; i < classes.size(); ++i)
+  for (std::size_t i = 0; i < classes.size(); ++i) {
     shown.push_back(fmt::format("{} ({})", name(classes[i]), counts[i]));
-  if (!reading.labels_are_classes && classes.size() <= kPlainlyClasses)
+  }
+  if (!reading.labels_are_classes && classes.size() <= kPlainlyClasses) {
     notes.push_back("classes " + join(shown));
+  }
   return targets;
 }
 
@@ -69,16 +76,19 @@ Targets all_targets(const Reading& reading, Learning task, std::vector<std::stri
   std::vector<double> values = values_of(reading.train.labels);
   if (reading.test) std::ranges::copy(values_of(reading.test->labels), std::back_inserter(values));
   const bool is_text = !reading.class_names.empty();
-  if (task == Learning::kRegression && is_text)
+  if (task == Learning::kRegression && is_text) {
     refuse("regression needs numbers, but the labels are text, like '{}'", reading.class_names[0]);
+  }
   const bool fractions =
       std::ranges::any_of(values, [](double value) { return value != std::round(value); });
-  if (task == Learning::kRegression || (task == Learning::kAuto && fractions))
+  if (task == Learning::kRegression || (task == Learning::kAuto && fractions)) {
     return {columns, {}, std::move(values)};
+  }
 
   if (columns > 1) {
-    if (const auto positions = one_hot_positions(values, columns))
+    if (const auto positions = one_hot_positions(values, columns)) {
       return class_targets(*positions, reading, notes);
+    }
     refuse(
         "the {} label columns are not one-hot classes; for several targets, set data.task = "
         "regression",
@@ -99,9 +109,10 @@ Targets all_targets(const Reading& reading, Learning task, std::vector<std::stri
 void hold_out(double fraction, Dataset& data) {
   const Index rows = data.train.size();
   const Index count = std::lround(fraction * real(rows));
-  if (count < 1 || count >= rows)
+  if (count < 1 || count >= rows) {
     refuse("data.test_fraction = {} leaves no test or no training example of {}", fraction,
            counted(rows, "row"));
+  }
   std::vector<std::int32_t> order = Random(0, Purpose::kTestSplit).shuffled(rows, rows);
   std::sort(order.begin() + count, order.end());
   data.test = data.train.select(std::span(order).first(count));
@@ -122,8 +133,9 @@ void transform_values(Table& table, const auto& change) {
     std::string().swap(table.bytes);
   }
   for (auto value = table.reals.begin(); value != table.reals.end();) {
-    for (Index column = 0; column < table.columns; ++column, ++value)
+    for (Index column = 0; column < table.columns; ++column, ++value) {
       *value = change(*value, column);
+    }
   }
 }
 
@@ -138,8 +150,9 @@ void standardise(Dataset& data) {
     mean[column] += value - origin[column];
     return value;
   });
-  for (Index column = 0; column < train.columns; ++column)
+  for (Index column = 0; column < train.columns; ++column) {
     mean[column] = origin[column] + mean[column] / real(train.rows);
+  }
   transform_values(train, [&](double value, Index column) {
     scale[column] += (value - mean[column]) * (value - mean[column]);
     return value;
@@ -160,8 +173,9 @@ void standardise(Dataset& data) {
 Dataset prepare(Reading reading, const DataSettings& settings) {
   const Table& inputs = reading.train.inputs;
   if (inputs.columns == 0) refuse("no column is left to learn from");
-  if (inputs.rows == 0 || (reading.test && reading.test->inputs.rows == 0))
+  if (inputs.rows == 0 || (reading.test && reading.test->inputs.rows == 0)) {
     refuse("there are no examples");
+  }
   if (reading.test && (reading.test->inputs.columns != inputs.columns ||
                        reading.test->labels.columns != reading.train.labels.columns)) {
     refuse("training examples have {} and {}, but test examples have {} and {}",
@@ -191,9 +205,10 @@ Dataset prepare(Reading reading, const DataSettings& settings) {
     if (!table->bytes.empty()) table->divisor = 255;
     for (double& value : table->reals) value /= 255;
   }
-  if (scaling != Scaling::kNone)
+  if (scaling != Scaling::kNone) {
     data.notes.emplace_back(scaling == Scaling::kUnit ? "inputs divided by 255"
                                                       : "inputs standardised");
+  }
   return data;
 }
 

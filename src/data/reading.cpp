@@ -77,8 +77,9 @@ void MissingRows::add(const std::string& place) {
 
 void MissingRows::settle(Missing policy, std::vector<std::string>& notes) const {
   if (count_ == 0) return;
-  if (policy == Missing::kDrop)
+  if (policy == Missing::kDrop) {
     return notes.push_back(fmt::format("dropped {} with missing values", counted(count_, "row")));
+  }
   refuse("a value is missing or NaN in {}: {}{}. Fill them in, or set data.missing = drop",
          counted(count_, "row"), join(places_, "; "),
          count_ > Index{kPlacesShown} ? "; and more" : "");
@@ -100,14 +101,16 @@ std::pair<std::vector<std::string>, std::vector<Index>> Dictionary::sorted() con
 
 void name_classes(const Dictionary& words, Reading& reading) {
   if (words.size() == 0) return;
-  if (reading.train.labels.columns > 1)
+  if (reading.train.labels.columns > 1) {
     refuse("several labels must all be numbers, for regression");
+  }
   const auto sorted = words.sorted();
   reading.class_names = sorted.first;
   const auto renumber = [&](Table& labels) {
     TableBuilder builder(1, labels.rows);
-    for (Index row = 0; row < labels.rows; ++row)
+    for (Index row = 0; row < labels.rows; ++row) {
       builder.add(real(sorted.second.at(std::lround(labels.at(row, 0)))));
+    }
     labels = std::move(builder).finish();
   };
   renumber(reading.train.labels);
@@ -117,8 +120,9 @@ void name_classes(const Dictionary& words, Reading& reading) {
 std::string columns_text(std::span<const std::string> names, Index count) {
   if (names.empty()) return fmt::format("0 to {}, with no names", count - 1);
   std::vector<std::string> shown;
-  for (const std::string& name : names.first(std::min(names.size(), kNamesShown)))
+  for (const std::string& name : names.first(std::min(names.size(), kNamesShown))) {
     shown.push_back('\'' + name + '\'');
+  }
   if (names.size() > kNamesShown) shown.push_back(fmt::format("and so on to '{}'", names.back()));
   return join(shown);
 }
@@ -142,9 +146,10 @@ std::vector<Index> pick_columns(std::string_view key, std::string_view list,
         position < real(count)) {
       found.push_back((std::lround(position) + count) % count);
     }
-    if (found.empty())
+    if (found.empty()) {
       refuse("{}: there is no column '{}'; the columns are {}", key, item,
              columns_text(names, count));
+    }
     if (std::ranges::count(picked, found[0]) == 0) picked.push_back(found[0]);
   }
   return picked;

@@ -16,8 +16,9 @@ bool Records::next() {
 }
 
 inline void Records::skip_blanks() {
-  while (at_ < text_.size() && (text_[at_] == ' ' || (text_[at_] == '\t' && delimiter_ != '\t')))
+  while (at_ < text_.size() && (text_[at_] == ' ' || (text_[at_] == '\t' && delimiter_ != '\t'))) {
     ++at_;
+  }
 }
 
 std::string_view Records::read_quoted() {
@@ -52,8 +53,9 @@ void Records::read_record() {
     } else {
       std::size_t end = at_;
       while (end < size && text[end] != delimiter && text[end] != '\n' &&
-             text[end] != other_delimiter)
+             text[end] != other_delimiter) {
         ++end;
+      }
       std::size_t last = end;
       while (last > at_ && (text[last - 1] == ' ' || text[last - 1] == '\t')) --last;
       if (last > at_ || delimiter != ' ') fields_.emplace_back(text + at_, last - at_);

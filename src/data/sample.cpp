@@ -8,8 +8,9 @@
 namespace ddsweep {
 
 Examples draw_examples(const Dataset& data, Index seed, Index count) {
-  if (data.teacher_noise)
+  if (data.teacher_noise) {
     return gaussian_examples(data.shape().inputs, *data.teacher_noise, seed, false, count);
+  }
   return data.train.select(Random(seed, Purpose::kSubset).shuffled(data.train.size(), count));
 }
 

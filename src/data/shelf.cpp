@@ -38,11 +38,13 @@ Shelf folder_shelf(const Path& folder) {
       })) {
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
-      if (entry.path().extension() == ".npy")
+      if (entry.path().extension() == ".npy") {
         shelf[entry.path().stem()] = file_loader(entry.path(), parse_npy);
+      }
     }
-    if (shelf.empty())
+    if (shelf.empty()) {
       refuse("{} has no .npy files, and no IDX files such as {}", folder.string(), kIdxFiles[0]);
+    }
     return shelf;
   }
   constexpr std::array<const char*, 4> kNames{"x_train", "y_train", "x_test", "y_test"};
@@ -81,11 +83,12 @@ Shelf zip_shelf(const Path& path) {
                      [&] { return parse_npy(unzip(archive.get(), entry)); });
     };
   }
-  if (shelf.empty())
+  if (shelf.empty()) {
     refuse(
         "{} is a zip file with no NumPy arrays; unpack it or, if it is a spreadsheet, save it as "
         "CSV",
         path.string());
+  }
   return shelf;
 }
 
@@ -93,8 +96,9 @@ Array read_hdf5_array(const hdf5::Dataset& dataset) {
   const std::vector<Index> shape = dataset.shape();
   double columns = 1;
   for (std::size_t i = 1; i < shape.size(); ++i) columns *= real(shape[i]);
-  if (shape.empty() || real(shape[0]) * columns == 0)
+  if (shape.empty() || real(shape[0]) * columns == 0) {
     refuse("the array is empty, or a single value");
+  }
   const bool is_bytes = dataset.type() == hdf5::Type::kUint8;
   require_room(real(shape[0]), columns, is_bytes ? 2 : 8);
   Array array{{shape[0], static_cast<Index>(columns)}, is_bytes && shape.size() > 2};
@@ -155,8 +159,9 @@ std::optional<Path> find_idx_file(const Path& folder, std::string_view name) {
   dotted[dotted.find("-idx")] = '.';
   for (const std::string& stem : {std::string(name), dotted}) {
     for (const char* suffix : {"", ".gz"}) {
-      if (std::error_code ignored; is_regular_file(folder / (stem + suffix), ignored))
+      if (std::error_code ignored; is_regular_file(folder / (stem + suffix), ignored)) {
         return folder / (stem + suffix);
+      }
     }
   }
   return std::nullopt;

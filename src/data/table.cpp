@@ -44,12 +44,14 @@ class TableReader {
       return pick_columns(key, list, names_, layout.columns);
     };
     labels_ = pick("data.label", settings.label);
-    if (labels_.empty())
+    if (labels_.empty()) {
       refuse("set data.label to the column to predict; the columns are {}",
              columns_text(names_, layout.columns));
+    }
     std::vector<bool> is_feature(layout.columns, true);
-    for (const Index column : pick("data.categories", settings.categories))
+    for (const Index column : pick("data.categories", settings.categories)) {
       columns_[column].forced = true;
+    }
     for (const Index column : pick("data.ignore", settings.ignore)) {
       is_feature[column] = false;
       notes_.push_back("ignored " + name_of(column));
@@ -136,8 +138,9 @@ class TableReader {
   void require_same_columns(const TableLayout& layout) const {
     const bool named = !names_.empty() && !layout.names.empty();
     if (layout.columns == std::ssize(columns_) &&
-        (!named || std::ranges::equal(names_, layout.names, {}, lower, lower)))
+        (!named || std::ranges::equal(names_, layout.names, {}, lower, lower))) {
       return;
+    }
     refuse("its columns are {}, but those of the training file are {}",
            columns_text(layout.names, layout.columns), columns_text(names_, std::ssize(columns_)));
   }
@@ -212,8 +215,9 @@ class TableReader {
       for (Index i = 0; i < coded.columns; ++i) {
         const double value = coded.at(row, i);
         if (!columns_[features_[i]].is_text) builder.add(value);
-        for (Index place = 0; place < std::ssize(places[i]); ++place)
+        for (Index place = 0; place < std::ssize(places[i]); ++place) {
           builder.add(places[i][std::lround(value)] == place ? 1 : 0);
+        }
       }
     }
     return std::move(builder).finish();
@@ -237,9 +241,10 @@ Reading read_tables(const TextFile& train, const std::optional<TextFile>& test,
   TableReader reader = located(train.name, [&] { return TableReader(layout, settings); });
   Reading reading;
   reading.train = located(train.name, [&] { return reader.read(train.text, layout); });
-  if (test)
+  if (test) {
     reading.test = located(
         test->name, [&] { return reader.read(test->text, find_layout(test->text, settings)); });
+  }
   located(train.name, [&] { reader.finish(reading); });
   return reading;
 }

@@ -55,8 +55,9 @@ char find_delimiter(std::string_view text) {
     try {
       const auto [size, share] = usual_size(sample_lines(text, candidate));
       const double lead = best_share == 0 ? 0 : candidate == ' ' ? 1 : 0.3;
-      if (size > 1 && share > best_share + lead)
+      if (size > 1 && share > best_share + lead) {
         std::tie(best, best_share) = std::pair(candidate, share);
+      }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the quotes rule this one out
     }
   }
@@ -100,8 +101,9 @@ std::vector<bool> find_text_columns(std::span<const Line> lines, Index columns) 
   std::vector<bool> is_text;
   for (Index column = 0; column < columns; ++column) {
     Index balance = 0;
-    for (const Line& line : lines)
+    for (const Line& line : lines) {
       balance += is_missing(line.at(column)) ? 0 : is_number(line.at(column)) ? -1 : 1;
+    }
     is_text.push_back(balance > 0);
   }
   return is_text;
@@ -162,10 +164,12 @@ void read_header(const Line& header, std::span<const Line> rest, TableLayout& la
   // NumPy's savetxt puts "# " before the names.
   if (layout.names[0] == "#" && layout.delimiter == ' ') layout.names.erase(layout.names.begin());
   if (layout.names[0].starts_with("# ")) layout.names[0].erase(0, 2);
-  while (std::ssize(layout.names) > layout.columns && layout.names.back().empty())
+  while (std::ssize(layout.names) > layout.columns && layout.names.back().empty()) {
     layout.names.pop_back();
-  if (std::ssize(layout.names) == layout.columns - 1 && starts_with_row_names(rest))
+  }
+  if (std::ssize(layout.names) == layout.columns - 1 && starts_with_row_names(rest)) {
     layout.names.insert(layout.names.begin(), "");
+  }
   if (std::ssize(layout.names) != layout.columns) {
     refuse("line {}: the header has {}, but the rows have {}", header.number,
            counted(std::ssize(layout.names), "name"), counted(layout.columns, "field"));
@@ -195,8 +199,9 @@ TableLayout find_layout(std::string_view text, const DataSettings& settings) {
   layout.delimiter = find_delimiter(text);
   const std::vector<Line> sample = sample_lines(text, layout.delimiter);
   layout.columns = usual_size(sample).first;
-  if (layout.columns < 2)
+  if (layout.columns < 2) {
     refuse("this is not a table with two or more columns, nor another format that ddsweep reads");
+  }
   const auto first = std::ranges::find_if_not(
       sample, [&](const Line& line) { return is_title(line, layout.columns); });
   if (sample.end() - first < 2) refuse("the table has fewer than two rows");

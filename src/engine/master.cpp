@@ -124,8 +124,9 @@ void remove_spent_checkpoints(const Sweep& sweep, const Store& store, const Head
   const std::vector<Cell> grid = cells_of(sweep.job, sweep.data.shape());
   if (!store.results().missing(grid, header).empty()) return;
   for (const Task& task : make_tasks(*sweep.model, grid)) {
-    for (const std::string& key : sweep.model->checkpoint_keys(task.cells))
+    for (const std::string& key : sweep.model->checkpoint_keys(task.cells)) {
       checkpoints.save(key, "");
+    }
   }
 }
 

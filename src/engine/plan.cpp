@@ -28,8 +28,9 @@ Plan make_plan(const Sweep& sweep, const Results& stored, std::string_view name,
   plan.header.shape = sweep.data.shape();
   plan.header.ladder = ladder_of(sweep.job, grid);
   for (Index row = 0; row < sweep.job.measure.predictions; ++row) {
-    for (Index k = 0; k < plan.header.shape.outputs; ++k)
+    for (Index k = 0; k < plan.header.shape.outputs; ++k) {
       plan.header.kept_targets.push_back(sweep.data.test.targets.at(row, k));
+    }
   }
   plan.header.program_version = version();
   plan.header.started = unix_seconds();
@@ -67,8 +68,9 @@ Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> wor
   result.core_seconds = total_cost(plan.tasks) * seconds_per_cost;
   result.seconds = longest_share(tasks, result.workers) * seconds_per_cost;
   result.task_bytes = largest_memory(tasks);
-  for (Index i = 0; i < std::min(result.workers, result.tasks); ++i)
+  for (Index i = 0; i < std::min(result.workers, result.tasks); ++i) {
     result.bytes += tasks[i].estimate.bytes;
+  }
   return result;
 }
 

@@ -41,8 +41,9 @@ struct Slot {
 // Where and until when each task runs, if each goes to the first worker to come free.
 std::vector<Slot> simulate(const auto& tasks, Index workers) {
   std::priority_queue<Slot, std::vector<Slot>, std::greater<>> free;
-  for (Index worker = 0; worker < std::min(workers, std::ssize(tasks)); ++worker)
+  for (Index worker = 0; worker < std::min(workers, std::ssize(tasks)); ++worker) {
     free.push({0, worker});
+  }
   std::vector<Slot> slots;
   for (const auto& task : tasks) {
     slots.push_back({free.top().end + task.estimate.cost, free.top().worker});
@@ -127,8 +128,9 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
     }
   }
   std::vector<Task> divided;
-  for (const Piece& piece : best)
+  for (const Piece& piece : best) {
     divided.push_back({{piece.cells.begin(), piece.cells.end()}, piece.estimate});
+  }
   return divided;
 }
 
@@ -165,8 +167,9 @@ std::vector<Cell> cells_of_shard(const Model& model, std::span<const Cell> cells
   const std::vector<Slot> slots = simulate(tasks, shard.count);
   std::vector<Cell> share;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (slots[i].worker == shard.index)
+    if (slots[i].worker == shard.index) {
       share.insert(share.end(), tasks[i].cells.begin(), tasks[i].cells.end());
+    }
   }
   std::ranges::sort(share);
   return share;

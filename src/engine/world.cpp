@@ -87,8 +87,9 @@ World::World() {
 World::~World() {
   if (!traffic_) return;
   const bool is_master = rank_ == 0;
-  for (Index other = is_master ? 1 : 0; other < (is_master ? size_ : 1); ++other)
+  for (Index other = is_master ? 1 : 0; other < (is_master ? size_ : 1); ++other) {
     traffic_->post(other, "");
+  }
   while (farewells_ < (is_master ? size_ - 1 : 1) || !traffic_->outgoing.empty()) {
     if (!poll()) std::this_thread::sleep_for(std::chrono::duration<double>(pause()));
   }

@@ -36,8 +36,9 @@ class TreeGrower {
       for (; pick >= std::ssize(leaf->members); ++leaf) pick -= std::ssize(leaf->members);
       Leaf parent = std::exchange(*leaf, {});
       open_ -= std::ssize(parent.members);
-      if (const auto split = choose_split(parent.members, parent.members[pick]))
+      if (const auto split = choose_split(parent.members, parent.members[pick])) {
         divide(parent, *split, splits);
+      }
     }
   }
 
@@ -68,8 +69,9 @@ class TreeGrower {
   void divide(const Leaf& leaf, const Split& split, std::vector<Split>& splits) {
     if (leaf.parent >= 0) splits[leaf.parent].next[leaf.side] = std::ssize(splits);
     std::array<Leaf, 2> sides{Leaf{{}, std::ssize(splits), 0}, Leaf{{}, std::ssize(splits), 1}};
-    for (const Index member : leaf.members)
+    for (const Index member : leaf.members) {
       sides[train_.at(member, split.input) > split.threshold ? 1 : 0].members.push_back(member);
+    }
     splits.push_back(split);
     std::erase_if(leaves_, [](const Leaf& other) { return other.members.empty(); });
     for (Leaf& side : sides) {

@@ -69,8 +69,9 @@ Handle file_access() {
 Handle creation_properties(hid_t kind) {
   Handle properties(H5Pcreate(kind), H5Pclose);
   check(H5Pset_attr_creation_order(properties.id(), kCreationOrder));
-  if (kind != H5P_DATASET_CREATE)
+  if (kind != H5P_DATASET_CREATE) {
     check(H5Pset_link_creation_order(properties.id(), kCreationOrder));
+  }
   return properties;
 }
 

@@ -76,13 +76,15 @@ std::string manual_text(const Program& program) {
   for (const Command& command : program.commands) {
     text += ".SS " + roff(fmt::format("{} {} {}", program.name, command.name, command.operand)) +
             roff(command.summary);
-    for (const Flag& flag : command.flags)
+    for (const Flag& flag : command.flags) {
       text += manual_entry(fmt::format("--{} {}", flag.name, flag.value), flag.meaning);
+    }
   }
   if (std::ranges::any_of(program.commands, &Command::takes_job)) {
     text += ".SH JOBS\n.nf\n" + roff(trim(kJobIntroduction)) + ".fi\n";
-    for (const OptionHelp& option : option_help())
+    for (const OptionHelp& option : option_help()) {
       text += manual_entry(option_term(option), option.meaning);
+    }
   }
   return text + ".PP\n" + roff(trim(kExitStatus));
 }
@@ -98,8 +100,9 @@ std::string help_text(const Program& program, const Command* command) {
   }
   if (takes_job) {
     text += kJobIntroduction;
-    for (const OptionHelp& option : option_help())
+    for (const OptionHelp& option : option_help()) {
       text += help_entry(option_term(option), option.meaning);
+    }
   }
   return text + std::string(kExitStatus);
 }

@@ -20,8 +20,9 @@ std::string_view without_comment(std::string_view line) {
   for (std::size_t at = line.find_first_of("#;"); at != std::string_view::npos;
        at = line.find_first_of("#;", at + 1)) {
     if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t') return trim(line.substr(0, at));
-    if (line[at] == '#')
+    if (line[at] == '#') {
       refuse("a value cannot hold '#'; put a space before it to start a comment");
+    }
   }
   return line;
 }

@@ -36,8 +36,9 @@ Option number_option(std::string key, Number& field, double least, double most,
     if (std::is_integral_v<Number> && *value != std::round(*value)) {
       refuse("{} must be a whole number", given.value);
     }
-    if (*value < least || *value > most)
+    if (*value < least || *value > most) {
       refuse("{} is not from {} to {}", given.value, least, most);
+    }
     field = static_cast<Number>(*value + 0.0);
   };
   return {std::move(key), std::move(meaning), read, [&field] { return fmt::format("{}", field); }};

@@ -13,8 +13,9 @@ std::string as_text(const Assignment& given) { return given.value; }
 std::string as_path(const Assignment& given) {
   if (given.value.empty()) return "";
   std::filesystem::path path = given.folder / given.value;
-  if (given.value.starts_with("~/"))
+  if (given.value.starts_with("~/")) {
     path = environment("HOME").value_or("") + given.value.substr(1);
+  }
   return std::filesystem::absolute(path).string();
 }
 
@@ -131,8 +132,9 @@ std::vector<Option> options_of(Job& job) {
   options.push_back(number_option("measure.predictions", job.measure.predictions, 0, 1e5,
                                   "keep the predictions for this many test examples, which gives "
                                   "bias and variance over seeds"));
-  for (const AxisInfo& axis : all_axes())
+  for (const AxisInfo& axis : all_axes()) {
     options.push_back(axis_option(axis, job.sweep[axis.axis]));
+  }
   return options;
 }
 

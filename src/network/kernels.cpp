@@ -124,8 +124,9 @@ void train_vectors(const TransposedChunk& chunk, const float* HWY_RESTRICT gradi
     std::array<Vector, 2 * Vectors> sums;  // the pair's two rows
     DDSWEEP_UNROLL for (Index v = 0; v < 2 * Vectors; ++v) {
       sums[v] = hn::Load(kTag, velocity + v * kLanes);
-      if (update.first)
+      if (update.first) {
         sums[v] = carried_over(update, hn::Load(kTag, weights + v * kLanes), sums[v]);
+      }
     }
     for (; pair != entries + end; ++pair) {
       const float* row = gradients + Index{pair->row} * kWidth;

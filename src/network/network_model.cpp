@@ -59,8 +59,9 @@ class NetworkModel final : public Model {
       const Index epochs = estimate.sequential ? context_.settings.epochs
                                                : context_.scratch_epochs(pack[pack.size() * 3 / 4]);
       estimate.cost += real(epochs) * epoch_cost(samples, units, std::ssize(pack));
-      for (const Index width : pack)
+      for (const Index width : pack) {
         estimate.cost += epoch_cost(samples + context_.test.size(), width, 1) / 2;
+      }
       // Weights and velocity, as they are, packed, and on their way to a checkpoint.
       estimate.bytes = std::max(
           estimate.bytes, 32 * real(units) * (inputs + real(context_.data.shape().outputs) + 64));
@@ -76,8 +77,9 @@ class NetworkModel final : public Model {
       std::span<const Cell> cells) const override {
     std::vector<std::string> keys;
     for (const Cell& cell : cells) {
-      if (std::string key = context_.checkpoint_key(cell); keys.empty() || keys.back() != key)
+      if (std::string key = context_.checkpoint_key(cell); keys.empty() || keys.back() != key) {
         keys.push_back(std::move(key));
+      }
     }
     return keys;
   }
@@ -135,8 +137,9 @@ class NetworkModel final : public Model {
         {"best_epoch", "the epoch whose weights are reported", true},
         {"grown", "1 if the network grew from a trained one", true},
         {"dead_units", "hidden units that no training example activates", true}};
-    if (settings.scratch_epochs == ScratchEpochs::kCumulative)
+    if (settings.scratch_epochs == ScratchEpochs::kCumulative) {
       columns.push_back({"short_test_mse", "test loss after only network.epochs"});
+    }
     return columns;
   }
 

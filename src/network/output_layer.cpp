@@ -39,8 +39,9 @@ void OutputLayer::backward(Rows<const float> hidden, Index rows, Rows<const floa
                            Rows<float> at_hidden, const Update& update, float step) {
   const Index padded = std::ssize(transposed_) / (outputs_ + 1);
   for (Index output = 0; output < outputs_ && update.first; ++output) {
-    for (Index unit = 0; unit < width_; ++unit)
+    for (Index unit = 0; unit < width_; ++unit) {
       transposed_[output * padded + unit] = weights_[unit * stride_ + output];
+    }
   }
   multiply({at_outputs.data, at_outputs.stride, 1}, {transposed_.data(), padded},
            {&transposed_[outputs_ * padded], 0}, at_hidden, {rows, outputs_, width_});

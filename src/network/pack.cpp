@@ -21,8 +21,9 @@ void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const floa
       errors.error +=
           std::ranges::max_element(output) - output.begin() == feed.truth.labels[row] ? 0 : 1;
     }
-    if (row < kept)
+    if (row < kept) {
       errors.predictions.insert(errors.predictions.end(), output.begin(), output.end());
+    }
     outputs += feed.stride;
   }
 }
@@ -35,8 +36,9 @@ Feed::Feed(const Examples& examples, bool sparse)
       stride(round_up(truth.outputs, simd_lanes<float>())),
       targets(examples.size() * stride) {
   for (Index row = 0; row < examples.size(); ++row) {
-    for (Index k = 0; k < truth.outputs; ++k)
+    for (Index k = 0; k < truth.outputs; ++k) {
       targets[row * stride + k] = static_cast<float>(truth.at(row, k));
+    }
   }
 }
 

@@ -28,8 +28,9 @@ class SparseLayer final : public HiddenLayer {
         bias_row_(round_up(inputs_, 2)),
         tile_width_(kTileVectors * simd_lanes<float>()),
         scratch_(TransposedChunk::kRows * tile_width_) {
-    for (const State* network : networks)
+    for (const State* network : networks) {
       starts_.push_back(starts_.back() + network->weights.width);
+    }
     const Index units = round_up(starts_.back(), simd_lanes<float>());
     steps_.resize(units);
     for (Index first = 0; first < units; first += tile_width_) {
@@ -119,8 +120,9 @@ class SparseLayer final : public HiddenLayer {
     for_each_entry([sorted = entries.data()](const Pair<float>& pair, std::uint32_t place) {
       sorted[place] = pair;
     });
-    for (Index row = 0; row < chunk_.rows(); ++row)
+    for (Index row = 0; row < chunk_.rows(); ++row) {
       entries[ends.back()++] = {0, static_cast<std::uint16_t>(row), 1, 0};
+    }
   }
 
   Index inputs_;

@@ -99,8 +99,9 @@ void Task::run_scratch() {
   };
   const auto packs = packs_of(cells_);
   for (const auto& pack : packs) {
-    for (const Index width : pack)
+    for (const Index width : pack) {
       total_units_ += real(width) + kUnitsPerPass / real(std::ssize(pack));
+    }
   }
   for (const auto& pack : packs) {
     std::vector<Learner> learners;
@@ -123,15 +124,17 @@ void Task::run_chain() {
   const std::string key = context_.checkpoint_key(cells_.front());
   const std::vector<Index> ladder = context_.ladder_to(cells_.back().width());
   ChainCheckpoint chain;
-  if (std::string saved = reporter_.restore(key); !saved.empty())
+  if (std::string saved = reporter_.restore(key); !saved.empty()) {
     chain = from_bytes<ChainCheckpoint>(std::move(saved));
+  }
   // A checkpoint is no use if it is past a network that is still wanted, or from another ladder.
   if (chain.ladder.empty() || chain.ladder.back() > cells_.front().width() ||
       chain.ladder != context_.ladder_to(chain.ladder.back())) {
     chain = {{ladder.front()}, from_scratch(ladder.front())};
   }
-  for (const Index width : std::span(ladder).subspan(chain.ladder.size() - 1))
+  for (const Index width : std::span(ladder).subspan(chain.ladder.size() - 1)) {
     total_units_ += real(width) + kUnitsPerPass;
+  }
 
   Learner& learner = chain.learner;
   while (train({&learner}, [&](const Learner&) { reporter_.save(key, to_bytes(chain)); })) {
@@ -186,8 +189,9 @@ bool Task::train(std::vector<Learner*> learners, const std::function<void(const 
     const double seconds = now - std::exchange(last_mark_, now);
     Index units = 0;
     for (const Learner* learner : learners) units += learner->width();
-    for (const Learner* learner : learners)
+    for (const Learner* learner : learners) {
       seconds_[learner->width()] += seconds * real(learner->width()) / real(units);
+    }
   }
 }
 
@@ -223,8 +227,9 @@ Row Task::row_of(const Learner& learner) const {
     const Errors test = pack.evaluate(context_.test, context_.job.measure.predictions).front();
     row.predictions = test.predictions;
     row.history = learner.history;
-    if (context_.settings.scratch_epochs == ScratchEpochs::kCumulative)
+    if (context_.settings.scratch_epochs == ScratchEpochs::kCumulative) {
       row.values[kShortTestMse] = learner.short_test_mse;
+    }
     row.values[kTrainMse] = train.mse;
     row.values[kTestMse] = test.mse;
     row.values[kTrainError] = train.error;

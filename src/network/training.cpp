@@ -72,8 +72,9 @@ void Course::judge_epoch(Pack& pack, std::span<Learner* const> learners) const {
     const bool out_of_patience =
         settings_.patience > 0 && learner.epochs - learner.best_epoch >= settings_.patience;
     const bool fits = follows_belkin(learner) && on_train[i].error == 0;
-    if (out_of_patience || fits || learner.epochs == learner.last_epoch)
+    if (out_of_patience || fits || learner.epochs == learner.last_epoch) {
       learner.stage = Stage::kFinished;
+    }
     if (!pack.is_finite(i)) learner.stage = Stage::kDiverged;
   }
 }

@@ -85,8 +85,10 @@ std::span<const Request> within_reach(std::span<const Request> requests, Index s
   double bytes = 0;
   for (const Request& request : requests) {
     bytes += 8 * real(samples * (sides + kProbes) * std::ssize(request.penalties));
-    if (count > 0 && (bytes > cost::kBandBytes || request.width - requests[0].width > samples / 2))
+    if (count > 0 &&
+        (bytes > cost::kBandBytes || request.width - requests[0].width > samples / 2)) {
       break;
+    }
     ++count;
   }
   return requests.first(count);
@@ -120,8 +122,9 @@ BandPlan plan_band(std::span<const Request> requests, const Spectrum& spectrum, 
   const auto per_width = [](const BandPlan& plan) { return plan.cost / real(Index(plan.widths)); };
   BandPlan best = plan_with(0);
   for (Index groups = 1; groups < std::min(kMostGroups, std::ssize(penalties)); ++groups) {
-    if (BandPlan plan = plan_with(groups); per_width(plan) < per_width(best))
+    if (BandPlan plan = plan_with(groups); per_width(plan) < per_width(best)) {
       best = std::move(plan);
+    }
   }
   for (PenaltyGroup& group : best.groups) {
     centre_shift(group, spectrum.least_eigenvalue(requests[(best.widths - 1) / 2].width));

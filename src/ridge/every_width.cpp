@@ -47,8 +47,9 @@ void primal_families(const Problem& problem, std::span<const Request> requests, 
       cholesky.backward(probes);
       return expected_error(rms_diagonal(gram, width), probes) <= kAccurate;
     });
-    for (const Index width : std::span(trusted_end, widths.end()))
+    for (const Index width : std::span(trusted_end, widths.end())) {
       add_request(left, width, penalty);
+    }
 
     for (auto first = widths.begin(), end = first; first != trusted_end && !sink.stopping();
          first = end) {
@@ -87,8 +88,9 @@ std::optional<Family> dual_family(const Problem& problem, const Columns& kernel,
   auto weights = family.basis.topLeftCorner(base, sides);
   weights.noalias() = old_columns.transpose() * solved.leftCols(sides);
   weights.rightCols(problem.pulls()) += problem.anchor_stream.topRows(base);
-  if (loses_to_cancellation(diagonal, solved.leftCols(sides), weights, problem.outputs))
+  if (loses_to_cancellation(diagonal, solved.leftCols(sides), weights, problem.outputs)) {
     return std::nullopt;
+  }
   family.steps.rightCols(problem.pulls()) += problem.anchor_stream.middleRows(base, added);
   band.capacitance().forward(family.steps);
   View own = family.basis.bottomRightCorner(added, added);

@@ -16,14 +16,16 @@ using PerColumn = Eigen::Array<double, 1, Eigen::Dynamic>;
 
 PerColumn column_dots(const Matrix& first, const Matrix& second) {
   PerColumn dots = PerColumn::Zero(first.cols());
-  for (Index row = 0; row < first.rows(); ++row)
+  for (Index row = 0; row < first.rows(); ++row) {
     dots += first.row(row).array() * second.row(row).array();
+  }
   return dots;
 }
 
 void add_scaled(Matrix& sum, const Matrix& term, const PerColumn& scale) {
-  for (Index row = 0; row < sum.rows(); ++row)
+  for (Index row = 0; row < sum.rows(); ++row) {
     sum.row(row).array() += scale * term.row(row).array();
+  }
 }
 
 // Returns the norms. A column that is zero has converged, and stays zero.

@@ -132,8 +132,9 @@ void for_each_leverage(const Problem& problem, std::span<const Request> requests
   std::vector<Request> left;
   const std::size_t split = first_dual(requests, problem.samples() - 1);
   if (split > 0) primal_leverages(problem, requests.first(split), stopping, take, left);
-  if (split < requests.size())
+  if (split < requests.size()) {
     dual_leverages(problem, requests.subspan(split), stopping, take, left);
+  }
 
   Cholesky factor;
   for (const auto& [width, penalties] : left) {

@@ -70,8 +70,9 @@ std::vector<Request> solve_primal(const Problem& problem, std::span<const Reques
   std::vector<Request> left;
   for (const double penalty : all_penalties(requests)) {
     if (sink.stopping()) break;
-    for (const Index width : solver.solve(widths_with(requests, penalty), penalty, sink))
+    for (const Index width : solver.solve(widths_with(requests, penalty), penalty, sink)) {
       add_request(left, width, penalty);
+    }
   }
   return left;
 }

@@ -34,8 +34,9 @@ std::size_t Scorer::open(Index width, double penalty) {
 
 void Scorer::set_norms(std::size_t id, const Columns& weights) {
   auto& [cells, scores] = pending_[id];
-  for (std::size_t i = 0; i < cells.size(); ++i)
+  for (std::size_t i = 0; i < cells.size(); ++i) {
     scores[i].weight_norm = setup_.of_cell(cells[i], weights).norm();
+  }
 }
 
 void Scorer::add(const Solution& solution) {
@@ -182,8 +183,9 @@ Row Scorer::row_of(const Cell& cell, Score score, double seconds) const {
   }
   row.values[kWeightNorm] = score.weight_norm;
   row.values[kSeconds] = seconds;
-  if (!brief_.measures.empty())
+  if (!brief_.measures.empty()) {
     std::ranges::copy(brief_.measures.at(cell), row.values.begin() + kCommonColumns);
+  }
   row.predictions = std::move(score.predictions);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");
   return row;

@@ -20,8 +20,9 @@ double largest_eigenvalue(Index size, const std::function<void(Matrix&)>& multip
     basis.col(step) = vector;
     multiply(vector);
     diagonal.push_back(basis.col(step).dot(vector.col(0)));
-    for (int pass = 0; pass < 2; ++pass)
+    for (int pass = 0; pass < 2; ++pass) {
       vector -= basis.leftCols(step + 1) * (basis.leftCols(step + 1).transpose() * vector.col(0));
+    }
     couplings.push_back(vector.norm());
     std::vector<double> values = diagonal;
     LAPACKE_dsterf_work(lapack_size(step + 1), values.data(), std::vector(couplings).data());

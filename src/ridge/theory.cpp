@@ -25,10 +25,11 @@ constexpr Index kMostExamples = 20000;
 // E[f(x) f(x')], from the products of the two examples with each other and with themselves.
 double kernel_entry(const ModelSettings& settings, Index dimension, double product, double square,
                     double other_square) {
-  if (settings.features == "fourier")
+  if (settings.features == "fourier") {
     return std::exp((product - (square + other_square) / 2) /
                     (settings.bandwidth * settings.bandwidth)) /
            2;
+  }
   const double norms = std::sqrt(square * other_square);
   const double cosine = norms > 0 ? std::clamp(product / norms, -1.0, 1.0) : 0;
   return norms * (std::sqrt(1 - cosine * cosine) + std::acos(-cosine) * cosine) /
@@ -40,8 +41,9 @@ Columns kernel_of(const ModelSettings& settings, const ConstView& first, const C
   const Eigen::VectorXd squares = first.rowwise().squaredNorm();
   for (Index j = 0; j < kernel.cols(); ++j) {
     const double square = second.row(j).squaredNorm();
-    for (Index i = 0; i < kernel.rows(); ++i)
+    for (Index i = 0; i < kernel.rows(); ++i) {
       kernel(i, j) = kernel_entry(settings, first.cols(), kernel(i, j), squares[i], square);
+    }
   }
   return kernel;
 }
@@ -73,8 +75,9 @@ Index Theory::examples_used(const Job& job, const Dataset& data) {
 }
 
 void Theory::check(const Job& job, const Dataset& data) {
-  if (job.model.features != "relu" && job.model.features != "fourier")
+  if (job.model.features != "relu" && job.model.features != "fourier") {
     refuse("measure.theory is for relu and fourier features");
+  }
   if (const Index examples = examples_used(job, data);
       2 * job.sweep[Axis::kSamples].back() > real(examples)) {
     refuse("measure.theory needs twice as many examples as sweep.samples, and can use only {}",
@@ -136,8 +139,9 @@ SampleTheory::SampleTheory(const ModelSettings& settings, const Table& train, co
     const Columns along = kernel_of(settings, tile, inputs) * eigenvectors_;
     overlaps_.noalias() += share * along.transpose() * along;
     alignments_.noalias() += share * along.transpose() * test_targets.middleRows(row, tile.rows());
-    for (const double square : tile.rowwise().squaredNorm().eval())
+    for (const double square : tile.rowwise().squaredNorm().eval()) {
       kernel_diagonal_ += share * kernel_entry(settings, train.columns, square, square, square);
+    }
   }
 }
 

@@ -29,8 +29,9 @@ Index is_kept(T first, T second) {
 template <typename T>
 Index count_kept(std::span<T> values) {
   Index count = 0;
-  for (std::size_t at = 0; at < values.size(); at += 2)
+  for (std::size_t at = 0; at < values.size(); at += 2) {
     count += is_kept(values[at], values[at + 1]);
+  }
   return count;
 }
 

@@ -15,8 +15,9 @@ Checkpoints::Checkpoints(Path folder, const Header& experiment) : folder_(std::m
   // The version is part of the name because the layout of a state is not a stable format.
   experiment_ = experiment.program_version + experiment.data_checksum;
   for (const auto& [key, value] : settings_of(experiment.job)) {
-    if (key.starts_with("model.") || key.starts_with("network.") || key == "measure.history")
+    if (key.starts_with("model.") || key.starts_with("network.") || key == "measure.history") {
       experiment_ += fmt::format("\n{}={}", key, value);
+    }
   }
   for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
     if (entry.path().extension() == ".checkpoint") present_.insert(entry.path());

@@ -22,8 +22,9 @@ void add_array(const hdf5::Group& group, const std::string& name, const std::vec
 }
 
 Row& row_at(std::span<Row> rows, double position) {
-  if (position < 0 || position >= real(std::ssize(rows)))
+  if (position < 0 || position >= real(std::ssize(rows))) {
     throw hdf5::Error("a row number is out of range");
+  }
   return rows[static_cast<std::size_t>(position)];
 }
 
@@ -56,8 +57,9 @@ void write_history(const hdf5::Group& file, std::span<const Row> rows, Checksum&
   for (Index i = 0; i < std::ssize(rows); ++i) {
     for (const Snapshot& snapshot : rows[i].history) {
       owners.push_back(real(i));
-      for (std::size_t field = 0; field < fields.size(); ++field)
+      for (std::size_t field = 0; field < fields.size(); ++field) {
         fields[field].push_back(snapshot[field]);
+      }
     }
   }
   if (owners.empty()) return;
@@ -80,8 +82,9 @@ void read_history(const hdf5::Group& group, std::span<Row> rows, Checksum& check
     if (values.size() != owners.size()) throw hdf5::Error("its histories differ in length");
     for (std::size_t i = 0; i < values.size(); ++i) snapshots[i][field] = values[i];
   }
-  for (std::size_t i = 0; i < owners.size(); ++i)
+  for (std::size_t i = 0; i < owners.size(); ++i) {
     row_at(rows, owners[i]).history.push_back(snapshots[i]);
+  }
 }
 
 // A row that kept fewer examples than others is padded with NaN.
@@ -114,8 +117,9 @@ void read_predictions(const hdf5::Group& group, Results& results, Checksum& chec
   results.header.kept_targets = checksum(group.dataset("targets").read<double>());
   const std::vector<float> outputs = checksum(group.dataset("outputs").read<float>());
   const std::size_t size = results.header.kept_targets.size();
-  if (outputs.size() != owners.size() * size)
+  if (outputs.size() != owners.size() * size) {
     throw hdf5::Error("its predictions have the wrong size");
+  }
   for (std::size_t i = 0; i < owners.size(); ++i) {
     const auto own = std::span(outputs).subspan(i * size, size);
     const auto padding = std::ranges::find_if(own, [](float value) { return std::isnan(value); });

@@ -58,8 +58,9 @@ void combine(Row& older, Row&& newer) {
       if (std::isnan(older.values[i])) older.values[i] = newer.values[i];
     }
     if (older.history.empty()) older.history = std::move(newer.history);
-    if (older.predictions.size() < newer.predictions.size())
+    if (older.predictions.size() < newer.predictions.size()) {
       older.predictions = std::move(newer.predictions);
+    }
   }
 }
 
@@ -88,8 +89,9 @@ std::optional<std::size_t> Results::find_column(std::string_view name) const {
 void Results::absorb(Results other, std::string_view name, std::string_view other_name) {
   if (columns.empty() ||
       ((rows.empty() || other.rows.empty()) && !is_same_experiment(header, other.header))) {
-    if (rows.empty() && (!other.rows.empty() || other.header.started >= header.started))
+    if (rows.empty() && (!other.rows.empty() || other.header.started >= header.started)) {
       *this = std::move(other);
+    }
     return;
   }
   require_same_experiment(header, other.header, name, other_name);
@@ -108,8 +110,9 @@ void Results::absorb(Results other, std::string_view name, std::string_view othe
   rows = united(std::move(rows), std::move(other.rows));
   header.updated = std::max(header.updated, other.header.updated);
   if (other.header.ladder.size() > header.ladder.size()) header.ladder = other.header.ladder;
-  if (other.header.kept_targets.size() > header.kept_targets.size())
+  if (other.header.kept_targets.size() > header.kept_targets.size()) {
     header.kept_targets = other.header.kept_targets;
+  }
 }
 
 bool Results::is_complete(const Row& row, const Header& run) const {
@@ -146,8 +149,9 @@ void require_same_experiment(const Header& first, const Header& second, std::str
     lines += fmt::format("\n  {}: {} in {}, but {} in {}", difference.key, shown(difference.first),
                          first_name, shown(difference.second), second_name);
   }
-  if (!lines.empty())
+  if (!lines.empty()) {
     refuse("{} and {} are different experiments:{}", first_name, second_name, lines);
+  }
 }
 
 }  // namespace ddsweep

@@ -39,8 +39,9 @@ Header read_header(const hdf5::Group& file, Checksum& checksum) {
   header.data_checksum = file.text("data_checksum");
   header.shape = {std::lround(file.number("inputs")), std::lround(file.number("outputs"))};
   if (file.has_attribute("ladder")) {
-    for (const double width : checksum(file.numbers("ladder")))
+    for (const double width : checksum(file.numbers("ladder"))) {
       header.ladder.push_back(std::lround(width));
+    }
   }
   header.started = file.number("started");
   header.updated = file.number("updated");
@@ -95,8 +96,9 @@ void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum)
   const std::string names = file.text("measured");
   const auto measured = split(names, ' ');
   const std::vector<Index> shape = file.dataset("cell").shape();
-  if (measured.size() < kCommonColumns || shape.size() != 1)
+  if (measured.size() < kCommonColumns || shape.size() != 1) {
     throw hdf5::Error("columns are missing");
+  }
   results.rows.assign(shape[0], {{}, std::vector<double>(measured.size())});
   const auto read = [&](std::string_view name, const auto& store) {
     hdf5::Dataset dataset = file.dataset(std::string(name));
@@ -111,8 +113,9 @@ void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum)
     read(axis.name, [&](Row& row, double value) { row.cell[axis.axis] = value; });
   }
   for (std::size_t i = 0; i < measured.size(); ++i) {
-    if (i == kSeconds)
+    if (i == kSeconds) {
       read("status", [](Row& row, double value) { row.status = Status(std::lround(value)); });
+    }
     const hdf5::Dataset dataset =
         read(measured[i], [&](Row& row, double value) { row.values[i] = value; });
     results.columns.push_back({std::string(measured[i]), dataset.text("long_name"),
@@ -150,8 +153,9 @@ Results read_results_file(const Path& path) {
                 [&] { return read_header(file, checksum); });
     read_columns(file, results, checksum);
     read_groups(file, results, checksum);
-    if (checksum.value() != file.number("content_crc32"))
+    if (checksum.value() != file.number("content_crc32")) {
       throw hdf5::Error("its checksum is wrong");
+    }
     return results;
   } catch (const hdf5::Error& error) {
     throw DamagedFile(error.what(), is_ours);

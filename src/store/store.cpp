@@ -31,8 +31,9 @@ std::vector<Path> files_in(const Path& folder, std::string_view extension) {
 void remove_stale_drafts(const Path& folder) {
   const auto cutoff = fs::file_time_type::clock::now() - std::chrono::minutes(10);
   for (const Path& draft : files_in(folder, Draft::kSuffix)) {
-    if (std::error_code error; last_write_time(draft, error) < cutoff && !error)
+    if (std::error_code error; last_write_time(draft, error) < cutoff && !error) {
       fs::remove(draft, error);
+    }
   }
 }
 
@@ -43,8 +44,9 @@ bool starts_like_hdf5(const Path& path) {
 }
 
 void require_readable(const Path& path) {
-  if (!std::ifstream(path) && errno == EACCES)
+  if (!std::ifstream(path) && errno == EACCES) {
     refuse("cannot read {}: Permission denied", path.string());
+  }
 }
 
 // Pairwise, so that many parts take n log n time and not n^2.
@@ -100,8 +102,9 @@ bool Store::read_new_parts() {
         parts_.insert(part);
       } catch (const DamagedFile& damage) {
         require_readable(part);
-        if (exists(part))
+        if (exists(part)) {
           say("{} is damaged, so it is not used ({})", part.string(), damage.what());
+        }
         damaged_.insert(part);
       }
     }

@@ -135,8 +135,9 @@ TEST(AnalysisTheory, GivesTheExactGaussianRisk) {
                                        {"sweep.seed", "0"}},
                                       rising));
   std::vector<double> risks;
-  for (const Record& record : frame.records)
+  for (const Record& record : frame.records) {
     risks.push_back(record.values[frame.metric("exact_mse")]);
+  }
   EXPECT_THAT(risks,
               testing::Pointwise(testing::DoubleNear(1e-6),
                                  std::vector{1.546552, 2.785714, kNever, 2.218421, 1.019492}));

@@ -11,8 +11,9 @@ namespace {
 // Random123's published answer for Philox4x32-10 with a zero key and a zero counter.
 TEST(CoreRandom, IsPhilox) {
   Random random(0, Purpose{0}, 0);
-  for (const double word : {0x6627e8d5U, 0xe169c58dU, 0xbc57ac4cU, 0x9b00dbd8U})
+  for (const double word : {0x6627e8d5U, 0xe169c58dU, 0xbc57ac4cU, 0x9b00dbd8U}) {
     EXPECT_EQ(random.uniform(), (word + 0.5) * 0x1p-32);
+  }
 }
 
 TEST(CoreRandom, NormalsHaveTheRightMoments) {
@@ -41,8 +42,9 @@ TEST(CoreRandom, ShufflesAreUniformAndShareTheirStart) {
 TEST(CoreText, ReadsDurations) {
   EXPECT_EQ(parse_duration("90s"), 90);
   EXPECT_EQ(parse_duration("1h30m"), 5400);
-  for (const char* bad : {"", "90", "2 hours", "-1h", "1:00:00"})
+  for (const char* bad : {"", "90", "2 hours", "-1h", "1:00:00"}) {
     EXPECT_THAT([&] { parse_duration(bad); }, refuses("not a duration"));
+  }
 }
 
 TEST(CoreText, CountsAndJoinsLines) {

@@ -14,8 +14,9 @@ using Numbers = std::vector<std::vector<double>>;
 Numbers random_numbers(Random& random) {
   Numbers rows(3 + random.below(20), std::vector<double>(3 + random.below(6)));
   for (auto& row : rows) {
-    for (double& value : row)
+    for (double& value : row) {
       value = random.uniform() < 0.3 ? 0 : random.normal() * std::pow(10, random.below(12) - 6);
+    }
     row.back() = random.normal();
   }
   return rows;
@@ -43,13 +44,15 @@ TEST(DataRoundTrip, TablesInEveryDialect) {
     const bool header = random.uniform() < 0.5;
     std::string text = header && random.uniform() < 0.5 ? "Measurements\n\n" : "";
     std::vector<std::string> fields;
-    for (std::size_t j = 0; j < rows[0].size(); ++j)
+    for (std::size_t j = 0; j < rows[0].size(); ++j) {
       fields.push_back(fmt::format("{0}c{1}{0}", quote, j));
+    }
     if (header) text += join(fields, delimiter) + '\n';
     for (const auto& row : rows) {
-      for (std::size_t j = 0; j < row.size(); ++j)
+      for (std::size_t j = 0; j < row.size(); ++j) {
         fields[j] = fmt::format("{0}{1}{0}", quote,
                                 replace_all(number_text(row[j]), ".", decimal_comma ? "," : "."));
+      }
       text += join(fields, delimiter) + (random.uniform() < 0.1 ? "\n\n" : "\n");
     }
     SCOPED_TRACE(text);
@@ -64,8 +67,9 @@ TEST(DataRoundTrip, Libsvm) {
     std::string text;
     for (const auto& row : rows) {
       text += fmt::format("{:+}", row[0]);
-      for (std::size_t j = 1; j < row.size(); ++j)
+      for (std::size_t j = 1; j < row.size(); ++j) {
         text += row[j] == 0 ? "" : fmt::format(" {}:{}", j, row[j]);
+      }
       text += " # note\n";
     }
     ASSERT_TRUE(is_libsvm(text));
@@ -78,9 +82,10 @@ std::string encoded(const Numbers& rows, bool big_endian, bool by_columns) {
   for (std::size_t at = 0; at < rows.size() * rows[0].size(); ++at) {
     const double value = by_columns ? rows[at % rows.size()][at / rows.size()]
                                     : rows[at / rows[0].size()][at % rows[0].size()];
-    for (unsigned i = 0; i < 8; ++i)
+    for (unsigned i = 0; i < 8; ++i) {
       bytes +=
           static_cast<char>(std::bit_cast<std::uint64_t>(value) >> 8 * (big_endian ? 7 - i : i));
+    }
   }
   return bytes;
 }
@@ -130,8 +135,9 @@ TEST(DataTable, RefusesWhatItWouldHaveToGuess) {
       {"y;a\n1;950\n0;2.345\n", "line 3: in '2.345', is that a decimal mark"},
       {"y,a\n1,12%\n0,15%\n", "'12%' looks like a number"},
       {"y,a\nx,1\nz,2\nx,2\nTotal,5\n", "line 5, column 'y': 'Total'"}};
-  for (const auto& entry : cases)
+  for (const auto& entry : cases) {
     EXPECT_THAT([&] { table_of(entry.first); }, refuses(entry.second)) << entry.first;
+  }
   EXPECT_THAT([] { table_of("y,a\n1,2\n3,4\n", {}); }, refuses("the columns are 'y', 'a'"));
 }
 

@@ -142,8 +142,9 @@ TEST_F(EngineRun, AnExceptionFailsTheRestOfItsTaskAndNothingElse) {
   EXPECT_EQ(run_sweep(world, sweep, {.out = folder / "r.h5", .threads = 3}), Exit::kFailure);
   const Results results = read_results(folder / "r.h5");
   ASSERT_EQ(results.rows.size(), 12);
-  for (const Row& row : results.rows)
+  for (const Row& row : results.rows) {
     EXPECT_EQ(row.reason, row.cell.seed() == 13 && row.cell.width() >= 3 ? "unlucky" : "");
+  }
 }
 
 }  // namespace

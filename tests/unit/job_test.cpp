@@ -23,18 +23,20 @@ TEST(JobAxis, RefusesWhatItCannotMean) {
       {"0", "too small"},        {"1...5", "two dots"},   {"1..9 by 0", "above 0"},
       {"1..9 log 1", "count"},   {"nan", "not a number"}, {"", "no value"},
       {"1,000", "comma inside"}, {"1..1e8", "limit"},     {"1,500, 2,500", "comma inside"}};
-  for (const auto& entry : cases)
+  for (const auto& entry : cases) {
     EXPECT_THAT([&] { parse_axis(Axis::kWidth, entry.first); }, refuses(entry.second))
         << entry.first;
+  }
 }
 
 TEST(JobAxis, TextReadsBackAsTheSameValues) {
   for (Index seed = 0; seed < 200; ++seed) {
     Random random(seed, Purpose::kErrorProbe);
     std::vector<double> values{random.uniform() < 0.5 ? 0 : random.uniform() * 1e-9};
-    for (int i = 0; i < 30; ++i)
+    for (int i = 0; i < 30; ++i) {
       values.push_back(random.uniform() < 0.1 ? values.back() + random.uniform()
                                               : std::floor(values.back()) + 1 + real(seed % 3));
+    }
     EXPECT_EQ(parse_axis(Axis::kRadius, axis_text(values)), values);
   }
 }

@@ -34,8 +34,9 @@ struct ReferenceNetwork {
       std::vector<double> at_hidden(width + 1);
       for (Index k = 0; k < shape.outputs; ++k) {
         double miss = -examples.targets.at(row, k);
-        for (Index j = 0; j <= width; ++j)
+        for (Index j = 0; j <= width; ++j) {
           miss += hidden[j] * weights[second + j * shape.outputs + k];
+        }
         total += share * miss * miss;
         for (Index j = 0; j <= width; ++j) {
           gradient[second + j * shape.outputs + k] += 2 * share * miss * hidden[j];
@@ -43,8 +44,9 @@ struct ReferenceNetwork {
         }
       }
       for (Index j = 0; j < width; ++j) {
-        for (Index i = 0; i <= shape.inputs && hidden[j] > 0; ++i)
+        for (Index i = 0; i <= shape.inputs && hidden[j] > 0; ++i) {
           gradient[i * width + j] += inputs[i] * at_hidden[j];
+        }
       }
     }
     return total;

@@ -28,9 +28,10 @@ std::vector<State> trained(const Examples& examples, const std::vector<Index>& w
   std::vector<State> states;
   std::vector<const State*> pointers;
   states.reserve(widths.size());
-  for (const Index width : widths)
+  for (const Index width : widths) {
     pointers.push_back(
         &states.emplace_back(State{scratch_weights(shape, width, 0, 1), {shape, width}}));
+  }
   Pack pack(pointers, sparse);
   pack.train_epoch(Feed(examples, sparse),
                    Random(0, Purpose::kBatchOrder).shuffled(examples.size(), examples.size()),

@@ -51,8 +51,9 @@ void expect_svd_accuracy(const Job& job, const Dataset& data, Index stride = 1) 
     if (cell.width() % stride != 0) continue;
     SCOPED_TRACE(cell_text(cell, ModelKind::kRidge));
     const Posed posed(job, data, cell);
-    if (std::exchange(reference_width, cell.width()) != cell.width())
+    if (std::exchange(reference_width, cell.width()) != cell.width()) {
       reference.emplace(posed.features);
+    }
     if (cell.penalty() == 0 && !reference.value().is_determined()) continue;
     const Matrix weights = reference.value().weights(posed.targets, posed.anchor, cell.penalty());
     const double train = mean_loss(posed.features * weights, posed.targets);
@@ -80,8 +81,9 @@ Dataset flawed_data(Flaw flaw) {
     for (Index row = 60; row < inputs.rows; ++row) {
       std::copy_n(&inputs.bytes[row % 60 * inputs.columns], inputs.columns,
                   &inputs.bytes[row * inputs.columns]);
-      if (flaw == Flaw::kDuplicateRows)
+      if (flaw == Flaw::kDuplicateRows) {
         data.train.targets.labels[row] = data.train.targets.labels[row % 60];
+      }
     }
   }
   for (Index at = 0; flaw == Flaw::kZeroAndRepeatedColumns && at < std::ssize(inputs.bytes); ++at) {
@@ -218,8 +220,9 @@ TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
   const Problem problem{normal_matrix(900, 1500, 1).cwiseMax(0), normal_matrix(900, 2, 2),
                         normal_matrix(1500, 2, 3), 2};
   std::vector<Request> requests;
-  for (const Index width : {901, 905, 920, 1400, 1410, 1420, 1500})
+  for (const Index width : {901, 905, 920, 1400, 1410, 1420, 1500}) {
     requests.push_back({width, {0, 1e-8, 1e-3, 0.01, 0.1, 1, 3, 100}});
+  }
   const BandPlan plan = plan_band(std::span(requests).subspan(3), {900, 0.5, 0.6}, 4);
   EXPECT_GT(plan.widths, 1);
   EXPECT_LT(plan.groups.size(), 8);

@@ -55,10 +55,11 @@ TEST_F(StoreOnDisk, AFlippedByteIsNoticedOrHarmless) {
     try {
       const Results read = read_results_file(put("damaged.h5", damaged));
       ASSERT_EQ(read.rows.size(), 3);
-      for (const int i : {0, 1, 2})
+      for (const int i : {0, 1, 2}) {
         ASSERT_TRUE(read.rows[i].values == results.rows[i].values &&
                     read.rows[i].cell == results.rows[i].cell)
             << at;
+      }
     } catch (const DamagedFile&) {  // NOLINT(bugprone-empty-catch): noticed
     }
   }

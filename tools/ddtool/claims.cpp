@@ -100,8 +100,9 @@ Json claims_json(std::span<const Experiment> experiments) {
                              {"evidence", evidence},
                              {"advice", claim.advice}});
   }
-  for (const Experiment& experiment : experiments)
+  for (const Experiment& experiment : experiments) {
     all["findings"].push_back(findings_json(find_features(experiment)));
+  }
   return all;
 }
 

@@ -32,8 +32,9 @@ std::string download(const std::string& address) {
   curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME, 30L);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, append_download);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &body);
-  if (const CURLcode code = curl_easy_perform(curl.get()); code != CURLE_OK)
+  if (const CURLcode code = curl_easy_perform(curl.get()); code != CURLE_OK) {
     fail("{}", curl_easy_strerror(code));
+  }
   return body;
 }
 

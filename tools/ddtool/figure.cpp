@@ -24,16 +24,19 @@ Layout choose_layout(const Frame& frame, const FigureOptions& options) {
   std::vector<Dimension> free = varying_dimensions(frame);
   std::vector<Dimension> taken;
   const auto take = [&](Dimension dimension) {
-    if (dimension == Axis::kSeed)
+    if (dimension == Axis::kSeed) {
       refuse("seeds make the band around a curve; pick one with --where seed=0");
-    if (std::ranges::count(taken, dimension) > 0)
+    }
+    if (std::ranges::count(taken, dimension) > 0) {
       refuse("{} cannot be used twice in a figure", dimension.name());
+    }
     std::erase(free, dimension);
     return taken.emplace_back(dimension);
   };
   Layout layout{Axis::kWidth, {}, {}, {}};
-  if (const auto& name = options.heat ? options.heat : options.curves)
+  if (const auto& name = options.heat ? options.heat : options.curves) {
     layout.curves = take(frame.dimension(*name));
+  }
   if (options.panels) layout.panels.push_back(take(frame.dimension(*options.panels)));
   if (options.x && frame.has_metric(*options.x)) layout.x_metric = frame.metric(*options.x);
   if (options.x && !layout.x_metric) {
@@ -96,8 +99,9 @@ Scale vertical_scale(const Figure& figure, std::size_t row, bool is_training, st
         centres.push_back(dot.y);
         extent.insert(extent.end(), {dot.low, dot.high});
       }
-      if (!series.dots.empty())
+      if (!series.dots.empty()) {
         least_top = std::min(least_top, std::ranges::max(series.dots, {}, &Dot::y).y);
+      }
     }
   }
   if (centres.empty()) return value_scale(std::move(label), {}, false, 0);
@@ -145,8 +149,9 @@ void set_scales(const Frame& frame, const Layout& layout, const FigureOptions& o
   if (most_seeds == 1) figure.centre = figure.spread = "one seed";
   for (std::size_t row = 0; row < rows.size(); ++row) {
     std::vector<std::string> labels;
-    for (const std::size_t metric : rows[row])
+    for (const std::size_t metric : rows[row]) {
       labels.push_back(label_of(frame.metrics[metric].name));
+    }
     const bool is_training = frame.metrics[rows[row][0]].name.starts_with("train_");
     figure.rows.push_back(
         {labels,
@@ -222,8 +227,9 @@ Figure make_figure(const Frame& frame, const FigureOptions& options) {
     figure.curves.push_back({value, axis_label(value), viridis(position)});
   }
   if (options.heat) {
-    if (values.back() == kNever)
+    if (values.back() == kNever) {
       refuse("a heat map has no place for switch_point = never; leave it out with --where");
+    }
     figure.heat = position_scale(figure.curve_title, values, std::nullopt);
   }
 
@@ -239,8 +245,9 @@ Figure make_figure(const Frame& frame, const FigureOptions& options) {
   for (const auto& [key, curves] : panels) {
     Panel& panel = figure.panels.emplace_back();
     std::vector<std::string> parts;
-    for (std::size_t i = 0; i < key.size(); ++i)
+    for (std::size_t i = 0; i < key.size(); ++i) {
       parts.push_back(label_of(layout.panels[i].name()) + " = " + axis_label(key[i]));
+    }
     panel.title = join(parts);
     panel.charts.resize(rows.size());
     for (const auto& [curve, points] : curves) {
@@ -249,8 +256,9 @@ Figure make_figure(const Frame& frame, const FigureOptions& options) {
         for (std::size_t i = 0; i < rows[row].size(); ++i) {
           Series& series = panel.charts[row].emplace_back(Series{curve, i, {}});
           for (const Point point : points) {
-            if (const auto dot = dot_of(point, rows[row][i], layout, options.mean))
+            if (const auto dot = dot_of(point, rows[row][i], layout, options.mean)) {
               series.dots.push_back(*dot);
+            }
           }
         }
       }

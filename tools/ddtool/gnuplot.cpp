@@ -34,16 +34,18 @@ double text_width(std::string_view text) {
 
 std::string ticks_text(std::span<const Tick> ticks, bool labelled) {
   std::vector<std::string> items;
-  for (const Tick& tick : ticks)
+  for (const Tick& tick : ticks) {
     items.push_back(fmt::format("{} {:e}", literal(labelled ? tick.label : ""), tick.value));
+  }
   return '(' + join(items) + ')';
 }
 
 // The edges of the cells around sorted values, halfway between neighbours.
 std::vector<double> cell_edges(const Scale& scale, std::span<const double> values) {
   std::vector<double> edges{scale.least};
-  for (std::size_t i = 1; i < values.size(); ++i)
+  for (std::size_t i = 1; i < values.size(); ++i) {
     edges.push_back(scale.at_share((scale.share(values[i - 1]) + scale.share(values[i])) / 2));
+  }
   edges.push_back(scale.most);
   return edges;
 }
@@ -94,8 +96,9 @@ class Script {
     lay_out_legend();
     top_ = 0.08 + kLine * (legend_rows_ + (figure.title.empty() ? 0 : 1.2));
     block_height_ = kLine * (figure.panels.size() > 1 ? 3.6 : 2.5);
-    for (std::size_t row = 0; row < figure.rows.size(); ++row)
+    for (std::size_t row = 0; row < figure.rows.size(); ++row) {
       block_height_ += key_height(row) + row_height(row) + kGap;
+    }
     height_ =
         top_ + block_height_ * real(ceil_div(std::ssize(figure.panels), Index(columns_))) + kLine;
   }
@@ -103,21 +106,25 @@ class Script {
   std::string text(PictureFormat format, const std::string& output) {
     add("set encoding utf8");
     // The three terminals count sizes differently; these give the same 8-point picture.
-    if (format == PictureFormat::kSvg)
+    if (format == PictureFormat::kSvg) {
       add("set terminal svg size {:.0f},{:.0f} dynamic noenhanced font 'Arial,8' fontscale 1.333 "
           "background 'white' rounded linewidth 1.333 dashlength 1.6",
           96 * width_, 96 * height_);
-    if (format == PictureFormat::kPng)
+    }
+    if (format == PictureFormat::kPng) {
       add("set terminal pngcairo size {:.0f},{:.0f} noenhanced font 'Arial,8' fontscale 3.125 "
           "linewidth 4.17 dashlength 4 pointscale 3.125 rounded",
           300 * width_, 300 * height_);
-    if (format == PictureFormat::kPdf)
+    }
+    if (format == PictureFormat::kPdf) {
       add("set terminal pdfcairo size {:.2f}in,{:.2f}in noenhanced font 'Arial,8' fontscale 0.75 "
           "linewidth 2 dashlength 3 pointscale 1.5 rounded",
           width_, height_);
+    }
     // "./" keeps a name that starts with "|" from being run as a command.
-    if (!output.empty())
+    if (!output.empty()) {
       add("set output {}", literal(output.starts_with('/') ? output : "./" + output));
+    }
     add("unset key\nset border 3 linewidth 0.6 linecolor '#444444'\nset tics out nomirror scale "
         "0.45,0");
     add("set grid ytics linetype 1 linewidth 0.4 linecolor '#e4e4e4'\nset clip two\nset multiplot");
@@ -175,16 +182,18 @@ class Script {
   void lay_out_legend() {
     if (!has_bar_ && !figure_.curve_title.empty()) {
       legend_.push_back({figure_.curve_title, ""});
-      for (std::size_t i = 0; i < figure_.curves.size(); ++i)
+      for (std::size_t i = 0; i < figure_.curves.size(); ++i) {
         legend_.push_back({figure_.curves[i].label, line_style({i, 0, {}})});
+      }
     }
     for (const auto& [kind, label] : {std::pair(Marker::Kind::kThreshold, "threshold"),
                                       {Marker::Kind::kSwitchPoint, "reuse off"}}) {
       const auto has_it = [&, wanted = kind](const Panel& panel) {
         return std::ranges::count(panel.markers, wanted, &Marker::kind) > 0;
       };
-      if (std::ranges::any_of(figure_.panels, has_it))
+      if (std::ranges::any_of(figure_.panels, has_it)) {
         legend_.push_back({label, marker_style({kind, 0, {}})});
+      }
     }
     double x = kNever;
     for (LegendEntry& entry : legend_) {
@@ -199,17 +208,20 @@ class Script {
   }
 
   void add_key_line(const std::string& label, const std::string& line, double x, double y) {
-    if (!line.empty())
+    if (!line.empty()) {
       add("set arrow from {} to {} nohead front {}", screen(x, y), screen(x + 0.18, y), line);
+    }
     add("set label {} at {} front", literal(label), screen(x + (line.empty() ? 0 : 0.22), y));
   }
 
   void add_headings() {
-    if (!figure_.title.empty())
+    if (!figure_.title.empty()) {
       add("set label {} at {} center font ',9'", literal(figure_.title), screen(width_ / 2, 0.12));
-    for (const LegendEntry& entry : legend_)
+    }
+    for (const LegendEntry& entry : legend_) {
       add_key_line(entry.label, entry.line, entry.x,
                    top_ - kLine * (legend_rows_ - entry.row - 0.3));
+    }
     add("set label {} at {} right textcolor '#666666' font ',7'",
         literal(has_bar_ ? figure_.centre : figure_.spread), screen(width_ - 0.08, height_ - 0.1));
   }
@@ -219,8 +231,9 @@ class Script {
         (width_ - kLeftMargin - (has_bar_ ? kBarMargin : 0.15) + 2 * kGap) / real(Index(columns_));
     double top = top_ + block_height_ * real(Index(panel / columns_)) +
                  (figure_.panels.size() > 1 ? 1.1 * kLine : 0);
-    for (std::size_t above = 0; above < row; ++above)
+    for (std::size_t above = 0; above < row; ++above) {
       top += key_height(above) + row_height(above) + kGap;
+    }
     top += key_height(row);
     return {kLeftMargin + pitch * real(Index(panel % columns_)), top, pitch - 2 * kGap,
             row_height(row)};
@@ -234,9 +247,10 @@ class Script {
 
   void add_colour_bar(const Box& box, const ChartRow& row) {
     std::vector<std::string> stops;
-    for (int i = 0; i <= 16; ++i)
+    for (int i = 0; i <= 16; ++i) {
       stops.push_back(
           fmt::format("{} '{}'", i, viridis((figure_.heat ? 1 : kBrightestLine) * i / 16)));
+    }
     add("set palette defined ({})", join(stops));
     if (figure_.heat) {
       add_scale("cb", row.y, 6, true);
@@ -265,15 +279,18 @@ class Script {
     add_scale("x", figure_.x, box.width > 2.3 ? 7 : 4, is_bottom);
     add_scale("y", y, box.height > 1 ? 7 : 4, is_left);
     const double middle = box.left + box.width / 2;
-    if (is_bottom)
+    if (is_bottom) {
       add("set label {} at {} center", literal(figure_.x.label),
           screen(middle, box.top + box.height + 2.1 * kLine));
-    if (is_left)
+    }
+    if (is_left) {
       add("set label {} at {} center rotate by 90", literal(y.label),
           screen(0.1, box.top + box.height / 2));
-    if (row_index == 0)
+    }
+    if (row_index == 0) {
       add("set label {} at {} center", literal(panel.title),
           screen(middle, box.top - key_height(0) - 0.55 * kLine));
+    }
     for (const Marker& marker : panel.markers) {
       add("set arrow from first {0:e}, graph 0 to first {0:e}, graph 1 nohead {1} {2}", marker.x,
           figure_.heat ? "front" : "back", marker_style(marker));
@@ -343,8 +360,9 @@ class Script {
     std::vector<double> xs;
     std::vector<double> ys;
     for (const Figure::Curve& curve : figure_.curves) ys.push_back(curve.value);
-    for (const Series& series : chart)
+    for (const Series& series : chart) {
       std::ranges::transform(series.dots, std::back_inserter(xs), &Dot::x);
+    }
     if (xs.empty()) return {};
     std::ranges::sort(xs);
     xs.erase(std::unique(xs.begin(), xs.end()), xs.end());

@@ -23,15 +23,17 @@ std::string label_of(std::string_view name) {
       {"predicted_mse", "spectrum theory"},
       {"sample_predicted_mse", "sample theory"},
       {"short_test_mse", "short-run test loss"}};
-  if (const auto found = labels.find(name); found != labels.end())
+  if (const auto found = labels.find(name); found != labels.end()) {
     return std::string(found->second);
+  }
   return replace_all(replace_all(replace_all(name, "_mse", " loss"), "_squared", "²"), "_", " ");
 }
 
 std::string shared_label(std::span<const std::string> labels) {
   if (std::ranges::all_of(labels,
-                          [](const std::string& label) { return label.ends_with("error"); }))
+                          [](const std::string& label) { return label.ends_with("error"); })) {
     return "error";
+  }
   if (labels[0].ends_with("singular value")) return "singular value";
   return labels[0].ends_with("loss") || labels[0].ends_with("²") || labels[0].ends_with("variance")
              ? "loss"
@@ -42,8 +44,9 @@ std::string value_label(double value) {
   if (!std::isfinite(value)) return number_text(value);
   const double size = std::abs(value);
   if (size == 0 || (size >= 1e-3 && size < 1e3)) return fmt::format("{:.3g}", value);
-  if (size >= 1e3 && (size < 1e5 || (size < 1e6 && std::fmod(size, 1e5) != 0)))
+  if (size >= 1e3 && (size < 1e5 || (size < 1e6 && std::fmod(size, 1e5) != 0))) {
     return fmt::format("{:.0f}", value);
+  }
   return scientific_label(value);
 }
 
@@ -54,8 +57,9 @@ std::string scientific_label(double value) {
   const auto parts = split(scientific, 'e');
   const double leading = to_number(parts[0]).value_or(1);
   std::string text = leading == 1 ? "10" : fmt::format("{}×10", leading);
-  for (const char digit : number_text(to_number(parts[1]).value_or(0)))
+  for (const char digit : number_text(to_number(parts[1]).value_or(0))) {
     text += digit == '-' ? "⁻" : kRaised[digit - '0'];
+  }
   return text;
 }
 

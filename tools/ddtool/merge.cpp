@@ -9,14 +9,16 @@ namespace {
 
 Exit run_merge(const Arguments& arguments) {
   std::vector<std::string> files = arguments.operands;
-  if (files.size() > 1 && !arguments.has("out"))
+  if (files.size() > 1 && !arguments.has("out")) {
     refuse("joining several files needs --out FILE.h5");
+  }
   const std::string out = arguments.text("out").value_or(files[0]);
   std::erase(files, out);
   Store store(out);
   if (!files.empty()) store.include(read_union(files), join(files));
-  if (store.results().rows.empty())
+  if (store.results().rows.empty()) {
     refuse("there are no results to merge in {}", join(arguments.operands));
+  }
   store.prepare_to_write();
   store.fold();
   const JobTally tally = tally_job(store.results());

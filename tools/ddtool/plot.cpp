@@ -16,16 +16,18 @@ PictureFormat format_of(const Path& path) {
   const std::string extension = lower(path.extension().string());
   if (extension == ".svg") return PictureFormat::kSvg;
   if (extension == ".png") return PictureFormat::kPng;
-  if (extension != ".pdf")
+  if (extension != ".pdf") {
     refuse("--out must end in .svg, .png or .pdf, and {} does not", path.string());
+  }
   return PictureFormat::kPdf;
 }
 
 std::optional<bool> is_log(const Arguments& arguments, const std::string& flag) {
   const auto scale = arguments.text(flag);
   if (!scale) return std::nullopt;
-  if (scale != "log" && scale != "linear")
+  if (scale != "log" && scale != "linear") {
     refuse("--{} must be log or linear, not '{}'", flag, *scale);
+  }
   return scale == "log";
 }
 
@@ -59,8 +61,9 @@ void draw_with_gnuplot(const Figure& figure, const Path& out, bool keep_script) 
 
 Exit run_plot(const Arguments& arguments) {
   const auto out = arguments.text("out");
-  if (arguments.has("script") && !out)
+  if (arguments.has("script") && !out) {
     refuse("--script needs --out, the picture that the script is to draw");
+  }
   if (arguments.has("heat") && arguments.has("curves")) refuse("a heat map has no --curves");
   const Frame frame = make_frame(read_union(arguments.operands), selection_of(arguments));
   const Figure figure =

@@ -53,8 +53,9 @@ std::vector<Experiment> read_experiments(std::span<const std::string> files,
     }
   }
   std::vector<Experiment> experiments;
-  for (auto& [name, results] : groups)
+  for (auto& [name, results] : groups) {
     experiments.push_back({name, make_frame(std::move(results), selection)});
+  }
   return experiments;
 }
 

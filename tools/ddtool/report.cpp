@@ -29,9 +29,10 @@ ReportJson scale_json(const Scale& scale) {
 // As text, which is a tenth of the memory of JSON values, and keeps only the digits that are shown.
 std::string dots_text(std::span<const Dot> dots) {
   std::string text;
-  for (const Dot& dot : dots)
+  for (const Dot& dot : dots) {
     text +=
         fmt::format("{:.9g} {:.5g} {:.5g} {:.5g} {};", dot.x, dot.y, dot.low, dot.high, dot.seeds);
+  }
   return text;
 }
 
@@ -65,8 +66,9 @@ std::string report_metrics(const Frame& frame) {
       return record.measured() && std::isfinite(record.values[i]);
     };
     if (shown.find('+' + name + '+') == std::string::npos &&
-        std::ranges::any_of(frame.records, has_it))
+        std::ranges::any_of(frame.records, has_it)) {
       metrics += ',' + name;
+    }
   }
   return metrics;
 }
@@ -80,10 +82,12 @@ ReportJson figure_json(const std::string& title, const Frame& frame,
                   {"curveTitle", figure.curve_title},
                   {"allPanels", figure.panels.size()},
                   {"x", {{"auto", scale_json(figure.x)}}}};
-  for (const Figure::Curve& curve : figure.curves)
+  for (const Figure::Curve& curve : figure.curves) {
     json["curves"].push_back({{"label", curve.label}, {"colour", curve.colour}});
-  for (const ChartRow& row : figure.rows)
+  }
+  for (const ChartRow& row : figure.rows) {
     json["rows"].push_back({{"labels", row.labels}, {"y", {{"auto", scale_json(row.y)}}}});
+  }
   for (const Panel& panel :
        std::span(figure.panels).first(std::min(figure.panels.size(), kMostPanels))) {
     json["panels"].push_back(panel_json(figure, panel));
@@ -93,8 +97,9 @@ ReportJson figure_json(const std::string& title, const Frame& frame,
     options.log_x = options.log_y = log;
     const Figure forced = make_figure(frame, options);
     json["x"][name] = scale_json(forced.x);
-    for (std::size_t i = 0; i < forced.rows.size(); ++i)
+    for (std::size_t i = 0; i < forced.rows.size(); ++i) {
       json["rows"][i]["y"][name] = scale_json(forced.rows[i].y);
+    }
   }
   return json;
 }
@@ -157,8 +162,9 @@ Exit run_report(const Arguments& arguments) {
   require_writable(out);
   ReportJson data = claims_json(read_experiments(files, {arguments.texts("where")}));
   data["title"] = arguments.text("title").value_or("Double descent report");
-  for (const std::string& file : files)
+  for (const std::string& file : files) {
     data["files"].push_back(file_json(file, arguments.texts("where")));
+  }
 
   std::string page = replace_all(kReportPage, "/*STYLE*/", kReportStyle);
   page = replace_all(page, "/*SCRIPT*/", fmt::format("{}\n{}", kReportCharts, kReportScript));

@@ -89,8 +89,9 @@ Scale value_scale(std::string label, std::span<const double> values, bool log, d
   if (!log && scale.least > 0 && scale.least < scale.most / 3) scale.least = 0;
   // Down to a power of ten that is near, so that the lowest values have a tick on each side.
   if (const double power = std::pow(10, std::floor(std::log10(scale.least)));
-      log && scale.least < 2.5 * power)
+      log && scale.least < 2.5 * power) {
     scale.least = power;
+  }
   add_margins(scale, 0.04, 0.06);
   return scale;
 }

@@ -31,8 +31,9 @@ void print_status(const std::string& file) {
     fmt::print("{} failed: {}\n  first: {}\n", counted(failure.count, "cell"), reason,
                cell_text(failure.first, header.job.model.kind));
   }
-  if (shown > kReasonsShown)
+  if (shown > kReasonsShown) {
     fmt::print("`ddtool export` has the other {} reasons\n", shown - kReasonsShown);
+  }
 }
 
 }  // namespace

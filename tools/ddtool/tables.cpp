@@ -17,12 +17,14 @@ Exit run_curves(const Arguments& arguments) {
   std::vector<std::size_t> metrics;
   for (const std::string& list : arguments.texts("metric")) {
     for (const std::string_view name : split(list, ',')) {
-      if (std::ranges::count(metrics, frame.metric(name)) == 0)
+      if (std::ranges::count(metrics, frame.metric(name)) == 0) {
         metrics.push_back(frame.metric(name));
+      }
     }
   }
-  for (std::size_t i = kTrainMse; i < frame.metrics.size() && !arguments.has("metric"); ++i)
+  for (std::size_t i = kTrainMse; i < frame.metrics.size() && !arguments.has("metric"); ++i) {
     metrics.push_back(i);
+  }
   if (cube) {
     write_array_file(*cube, "cube", make_cube(frame, metrics));
     say("wrote {}", *cube);

@@ -15,8 +15,9 @@ constexpr int kLabelWidth = 9;
 std::string painted(const std::string& text, const std::string& colour) {
   if (colour.empty()) return text;
   int code = 0;
-  for (std::size_t at = 1; at < 7; at += 2)
+  for (std::size_t at = 1; at < 7; at += 2) {
     code = 6 * code + 1 + std::stoi(colour.substr(at, 2), nullptr, 16) / 64;
+  }
   return fmt::format("\033[38;5;{}m{}\033[0m", 16 + code, text);
 }
 
@@ -72,8 +73,9 @@ std::string chart_text(const Figure& figure, const Panel& panel, std::size_t row
   const Scale& y = figure.rows[row].y;
   const int rows = row == 0 ? 14 : 6;
   Canvas canvas(columns, rows);
-  for (const Marker& marker : panel.markers)
+  for (const Marker& marker : panel.markers) {
     canvas.line(figure.x.share(marker.x), 0, figure.x.share(marker.x), 1, "", 4);
+  }
   for (const Series& series : panel.charts[row]) {
     for (std::size_t i = 0; i < series.dots.size(); ++i) {
       const Dot& from = series.dots[i == 0 ? 0 : i - 1];
@@ -83,12 +85,14 @@ std::string chart_text(const Figure& figure, const Panel& panel, std::size_t row
     }
   }
   std::vector<std::string> labels(rows);
-  for (const Tick& tick : y.ticks(rows / 2))
+  for (const Tick& tick : y.ticks(rows / 2)) {
     labels[std::lround((1 - y.share(tick.value)) * (4 * rows - 1)) / 4] = tick.label;
+  }
   const auto& metrics = figure.rows[row].labels;
   std::string text = metrics[0];
-  for (std::size_t i = 1; i < metrics.size(); ++i)
+  for (std::size_t i = 1; i < metrics.size(); ++i) {
     text += (i == 1 ? "; dotted: " : ", ") + metrics[i];
+  }
   text += '\n';
   for (int i = 0; i < rows; ++i) {
     text += fmt::format("{:>{}} {}{}\n", labels[i], kLabelWidth - 2, labels[i].empty() ? "│" : "┤",
@@ -120,8 +124,9 @@ std::string terminal_drawing(const Figure& figure, int columns, bool colour) {
   std::string text = figure.title.empty() ? "" : figure.title + '\n';
   for (const Panel& panel : figure.panels) {
     if (!panel.title.empty()) text += panel.title + '\n';
-    for (std::size_t row = 0; row < figure.rows.size(); ++row)
+    for (std::size_t row = 0; row < figure.rows.size(); ++row) {
       text += chart_text(figure, panel, row, columns, colour);
+    }
     text += x_axis_text(figure.x, columns);
   }
   if (!figure.curve_title.empty()) {
