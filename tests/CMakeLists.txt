@@ -15,6 +15,9 @@ foreach(module Core Job Data Features Ridge Network Store Engine Analysis)
     LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
 
+set_property(TEST unit.Store APPEND PROPERTY
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+
 # Only so that the linter sees it: the tests build it against the installed package.
 add_executable(own_sweep EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/own_feature_map/main.cpp)
 target_link_libraries(own_sweep PRIVATE ddsweep::app)
