@@ -8,8 +8,8 @@ namespace ddsweep {
 
 enum class PictureFormat : std::uint8_t { kSvg, kPng, kPdf };
 
-/// A script, data included, that draws the figure at its printed size: one column of a paper for
-/// one panel, and two for more. It writes to `output` or, if that is empty, to standard output.
+/// A script, data included, that draws the figure at its printed size. It writes to `output` or, if
+/// that is empty, to standard output.
 std::string gnuplot_script(const Figure& figure, PictureFormat format, const std::string& output);
 
 /// The figure in Braille dots, `columns` characters wide.

@@ -12,13 +12,44 @@
 namespace ddsweep {
 namespace {
 
-/// Which dimension goes where.
+/// Which dimension and metric goes where.
 struct Layout {
   Dimension along;                      ///< what a curve runs through
   std::optional<std::size_t> x_metric;  ///< shown on the x axis in place of that
   std::optional<Dimension> curves;
   std::vector<Dimension> panels;
+  std::vector<std::vector<std::size_t>> rows;  ///< the metrics that share each chart
 };
+
+// In the order in which they claim the x axis.
+std::vector<Dimension> varying_dimensions(const Frame& frame) {
+  std::vector<Dimension> varying;
+  for (const Dimension dimension :
+       {Dimension(Axis::kWidth), Dimension::epoch(), Dimension(Axis::kSamples),
+        Dimension(Axis::kPenalty), Dimension(Axis::kRadius), Dimension(Axis::kLabelNoise),
+        Dimension(Axis::kSwitchPoint)}) {
+    const auto differs = [&](const Record& record) {
+      return record.at(dimension) != frame.records[0].at(dimension);
+    };
+    if (std::ranges::any_of(frame.records, differs)) varying.push_back(dimension);
+  }
+  return varying;
+}
+
+std::vector<std::vector<std::size_t>> choose_rows(const Frame& frame, const FigureOptions& options,
+                                                  std::optional<std::size_t> x_metric) {
+  std::vector<std::vector<std::size_t>> rows;
+  const std::string metrics =
+      options.metrics.value_or(options.heat ? "test_mse" : default_metrics(frame));
+  for (const std::string_view row : split(metrics, ',')) {
+    rows.emplace_back();
+    for (const std::string_view name : split(row, '+')) rows.back().push_back(frame.metric(name));
+    if (options.heat && (rows.back().size() > 1 || x_metric.value_or(kParameters) != kParameters)) {
+      refuse("a heat map shows one metric in each chart, over two axes");
+    }
+  }
+  return rows;
+}
 
 Layout choose_layout(const Frame& frame, const FigureOptions& options) {
   std::vector<Dimension> free = varying_dimensions(frame);
@@ -33,7 +64,7 @@ Layout choose_layout(const Frame& frame, const FigureOptions& options) {
     std::erase(free, dimension);
     return taken.emplace_back(dimension);
   };
-  Layout layout{Axis::kWidth, {}, {}, {}};
+  Layout layout{Axis::kWidth};
   if (const auto& name = options.heat ? options.heat : options.curves) {
     layout.curves = take(frame.dimension(*name));
   }
@@ -49,6 +80,7 @@ Layout choose_layout(const Frame& frame, const FigureOptions& options) {
         std::ranges::max(free, {}, [&](Dimension one) { return frame.values_of(one).size(); }));
   }
   layout.panels.insert(layout.panels.end(), free.begin(), free.end());
+  layout.rows = choose_rows(frame, options, layout.x_metric);
   return layout;
 }
 
@@ -87,6 +119,86 @@ void add_markers(const Frame& frame, const Layout& layout, const Cell& cell, std
   }
 }
 
+void add_curves(const Frame& frame, const Layout& layout, bool as_heat, Figure& figure) {
+  const std::vector<double> values =
+      layout.curves ? frame.values_of(*layout.curves) : std::vector<double>{0};
+  if (layout.curves) figure.curve_title = label_of(layout.curves->name());
+  for (const double value : values) {
+    const double position = kBrightestLine * real(std::ssize(figure.curves)) /
+                            std::max(real(std::ssize(values) - 1), 1.0);
+    figure.curves.push_back({value, axis_label(value), viridis(position)});
+  }
+  if (!as_heat) return;
+  if (values.back() == kNever) {
+    refuse("a heat map has no place for switch_point = never; leave it out with --where");
+  }
+  figure.heat = position_scale(figure.curve_title, values, std::nullopt);
+}
+
+/// For each position in Figure::curves, its points in one panel.
+using PointsByCurve = std::map<std::size_t, std::vector<Point>>;
+
+Panel make_panel(const Frame& frame, const Layout& layout, const PointsByCurve& curves, bool mean) {
+  std::vector<std::string> parts;
+  const Record& any_record = curves.begin()->second[0][0];
+  for (const Dimension dimension : layout.panels) {
+    parts.push_back(label_of(dimension.name()) + " = " + axis_label(any_record.at(dimension)));
+  }
+  Panel panel{join(parts)};
+  panel.charts.resize(layout.rows.size());
+  for (const auto& [curve, points] : curves) {
+    add_markers(frame, layout, points[0][0].cell, curve, panel);
+    for (std::size_t row = 0; row < layout.rows.size(); ++row) {
+      for (std::size_t i = 0; i < layout.rows[row].size(); ++i) {
+        Series& series = panel.charts[row].emplace_back(Series{curve, i, {}});
+        for (const Point point : points) {
+          if (const auto dot = dot_of(point, layout.rows[row][i], layout, mean)) {
+            series.dots.push_back(*dot);
+          }
+        }
+      }
+    }
+  }
+  return panel;
+}
+
+void add_panels(const Frame& frame, const Layout& layout, bool mean, Figure& figure) {
+  std::map<std::vector<double>, PointsByCurve> panels;
+  for (const Point point : frame.points()) {
+    std::vector<double> key;
+    for (const Dimension dimension : layout.panels) key.push_back(point[0].at(dimension));
+    const auto curve = std::ranges::lower_bound(
+        figure.curves, layout.curves ? point[0].at(*layout.curves) : 0, {}, &Figure::Curve::value);
+    panels[key][curve - figure.curves.begin()].push_back(point);
+  }
+  for (const auto& [key, curves] : panels) {
+    figure.panels.push_back(make_panel(frame, layout, curves, mean));
+  }
+}
+
+// One field of every dot.
+template <typename Field>
+std::vector<Field> all_of_dots(const Figure& figure, Field Dot::*field) {
+  std::vector<Field> all;
+  for (const Panel& panel : figure.panels) {
+    for (const auto& chart : panel.charts) {
+      for (const Series& series : chart) {
+        std::ranges::transform(series.dots, std::back_inserter(all), field);
+      }
+    }
+  }
+  return all;
+}
+
+void add_captions(bool mean, Figure& figure) {
+  const auto [least, most] = std::ranges::minmax(all_of_dots(figure, &Dot::seeds));
+  const std::string seeds =
+      fmt::format(" of {}{} seeds", least < most ? fmt::format("{} to ", least) : "", most);
+  figure.centre = (mean ? "mean" : "median") + seeds;
+  figure.spread = (mean ? "mean and standard error" : "median and quartiles") + seeds;
+  if (most == 1) figure.centre = figure.spread = "one seed";
+}
+
 // A training loss that falls to zero would stretch a log scale over twenty empty decades.
 Scale vertical_scale(const Figure& figure, std::size_t row, bool is_training, std::string label,
                      std::optional<bool> log) {
@@ -121,49 +233,33 @@ Scale vertical_scale(const Figure& figure, std::size_t row, bool is_training, st
   return scale;
 }
 
-void set_scales(const Frame& frame, const Layout& layout, const FigureOptions& options,
-                const std::vector<std::vector<std::size_t>>& rows, Figure& figure) {
-  std::vector<double> xs;
-  Index least_seeds = std::numeric_limits<Index>::max();
-  Index most_seeds = 0;
-  for (const Panel& panel : figure.panels) {
-    for (const auto& chart : panel.charts) {
-      for (const Series& series : chart) {
-        for (const Dot& dot : series.dots) {
-          xs.push_back(dot.x);
-          least_seeds = std::min(least_seeds, dot.seeds);
-          most_seeds = std::max(most_seeds, dot.seeds);
-        }
-      }
-    }
-  }
+void add_scales(const Frame& frame, const Layout& layout, const FigureOptions& options,
+                Figure& figure) {
+  const std::vector<double> xs = all_of_dots(figure, &Dot::x);
   if (xs.empty()) refuse("there is nothing to draw yet: no selected cell has these measures");
   figure.x = position_scale(
       label_of(layout.x_metric ? frame.metrics[*layout.x_metric].name : layout.along.name()), xs,
       options.log_x);
-  const std::string seeds =
-      fmt::format(" of {}{} seeds",
-                  least_seeds < most_seeds ? fmt::format("{} to ", least_seeds) : "", most_seeds);
-  figure.centre = (options.mean ? "mean" : "median") + seeds;
-  figure.spread = (options.mean ? "mean and standard error" : "median and quartiles") + seeds;
-  if (most_seeds == 1) figure.centre = figure.spread = "one seed";
-  for (std::size_t row = 0; row < rows.size(); ++row) {
+  for (std::size_t row = 0; row < layout.rows.size(); ++row) {
     std::vector<std::string> labels;
-    for (const std::size_t metric : rows[row]) {
+    for (const std::size_t metric : layout.rows[row]) {
       labels.push_back(label_of(frame.metrics[metric].name));
     }
-    const bool is_training = frame.metrics[rows[row][0]].name.starts_with("train_");
+    const bool is_training = frame.metrics[layout.rows[row][0]].name.starts_with("train_");
     figure.rows.push_back(
         {labels,
          vertical_scale(figure, row, is_training,
                         labels.size() > 1 ? shared_label(labels) : labels[0], options.log_y)});
   }
+}
+
+void trim_markers(Figure& figure) {
   for (Panel& panel : figure.panels) {
     std::erase_if(panel.markers, [&](const Marker& marker) {
       return marker.x < figure.x.least || marker.x > figure.x.most;
     });
     for (Marker& marker : panel.markers) {
-      if (figure.curves.size() == 1 || options.heat) marker.curve.reset();
+      if (figure.curves.size() == 1 || figure.heat) marker.curve.reset();
     }
   }
 }
@@ -178,20 +274,6 @@ std::string Figure::colour_of(const Series& series) const {
                            : kColours[series.metric % kColours.size()];
 }
 
-std::vector<Dimension> varying_dimensions(const Frame& frame) {
-  std::vector<Dimension> varying;
-  for (const Dimension dimension :
-       {Dimension(Axis::kWidth), Dimension::epoch(), Dimension(Axis::kSamples),
-        Dimension(Axis::kPenalty), Dimension(Axis::kRadius), Dimension(Axis::kLabelNoise),
-        Dimension(Axis::kSwitchPoint)}) {
-    const auto differs = [&](const Record& record) {
-      return record.at(dimension) != frame.records[0].at(dimension);
-    };
-    if (std::ranges::any_of(frame.records, differs)) varying.push_back(dimension);
-  }
-  return varying;
-}
-
 std::string default_metrics(const Frame& frame) {
   std::string metrics = "test_mse";
   for (const char* estimate : {"exact_mse", "sample_predicted_mse", "predicted_mse", "loo_mse"}) {
@@ -204,67 +286,13 @@ std::string default_metrics(const Frame& frame) {
 
 Figure make_figure(const Frame& frame, const FigureOptions& options) {
   const Layout layout = choose_layout(frame, options);
-  std::vector<std::vector<std::size_t>> rows;
-  const std::string metrics =
-      options.metrics.value_or(options.heat ? "test_mse" : default_metrics(frame));
-  for (const std::string_view row : split(metrics, ',')) {
-    rows.emplace_back();
-    for (const std::string_view name : split(row, '+')) rows.back().push_back(frame.metric(name));
-    if (options.heat &&
-        (rows.back().size() > 1 || layout.x_metric.value_or(kParameters) != kParameters)) {
-      refuse("a heat map shows one metric in each chart, over two axes");
-    }
-  }
-
   Figure figure;
   figure.title = options.title;
-  const std::vector<double> values =
-      layout.curves ? frame.values_of(*layout.curves) : std::vector<double>{0};
-  if (layout.curves) figure.curve_title = label_of(layout.curves->name());
-  for (const double value : values) {
-    const double position = kBrightestLine * real(std::ssize(figure.curves)) /
-                            std::max(real(std::ssize(values) - 1), 1.0);
-    figure.curves.push_back({value, axis_label(value), viridis(position)});
-  }
-  if (options.heat) {
-    if (values.back() == kNever) {
-      refuse("a heat map has no place for switch_point = never; leave it out with --where");
-    }
-    figure.heat = position_scale(figure.curve_title, values, std::nullopt);
-  }
-
-  std::map<std::vector<double>, std::map<std::size_t, std::vector<Point>>> panels;
-  for (const Point point : frame.points()) {
-    std::vector<double> key;
-    for (const Dimension dimension : layout.panels) key.push_back(point[0].at(dimension));
-    panels[key][layout.curves
-                    ? std::ranges::lower_bound(values, point[0].at(*layout.curves)) - values.begin()
-                    : 0]
-        .push_back(point);
-  }
-  for (const auto& [key, curves] : panels) {
-    Panel& panel = figure.panels.emplace_back();
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < key.size(); ++i) {
-      parts.push_back(label_of(layout.panels[i].name()) + " = " + axis_label(key[i]));
-    }
-    panel.title = join(parts);
-    panel.charts.resize(rows.size());
-    for (const auto& [curve, points] : curves) {
-      add_markers(frame, layout, points[0][0].cell, curve, panel);
-      for (std::size_t row = 0; row < rows.size(); ++row) {
-        for (std::size_t i = 0; i < rows[row].size(); ++i) {
-          Series& series = panel.charts[row].emplace_back(Series{curve, i, {}});
-          for (const Point point : points) {
-            if (const auto dot = dot_of(point, rows[row][i], layout, options.mean)) {
-              series.dots.push_back(*dot);
-            }
-          }
-        }
-      }
-    }
-  }
-  set_scales(frame, layout, options, rows, figure);
+  add_curves(frame, layout, options.heat.has_value(), figure);
+  add_panels(frame, layout, options.mean, figure);
+  add_scales(frame, layout, options, figure);
+  add_captions(options.mean, figure);
+  trim_markers(figure);
   return figure;
 }
 

@@ -45,6 +45,10 @@ struct Marker {
   std::optional<std::size_t> curve;
 };
 
+inline const char* marker_label(Marker::Kind kind) {
+  return kind == Marker::Kind::kThreshold ? "threshold" : "reuse off";
+}
+
 struct Panel {
   std::string title;
   std::vector<Marker> markers;
@@ -83,8 +87,5 @@ Figure make_figure(const Frame& frame, const FigureOptions& options);
 
 /// The rows that a figure has when no metric is asked for.
 std::string default_metrics(const Frame& frame);
-
-/// The dimensions with more than one value, in the order in which they claim the x axis.
-std::vector<Dimension> varying_dimensions(const Frame& frame);
 
 }  // namespace ddsweep

@@ -42,7 +42,7 @@ ReportJson panel_json(const Figure& figure, const Panel& panel) {
   for (const Marker& marker : panel.markers) {
     json["markers"].push_back(
         {{"x", marker.x},
-         {"label", marker.kind == Marker::Kind::kThreshold ? "threshold" : "reuse off"},
+         {"label", marker_label(marker.kind)},
          {"colour", marker.curve ? figure.curves[*marker.curve].colour : "#777777"}});
   }
   for (const auto& chart : panel.charts) {

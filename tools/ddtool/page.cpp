@@ -1,0 +1,122 @@
+#include "page.hpp"
+
+#include <algorithm>
+
+namespace ddsweep {
+namespace {
+
+constexpr double kLine = 0.16;    // the height of a line of text
+constexpr double kLetter = 0.06;  // the width of a letter
+constexpr double kLeftMargin = 0.6;
+constexpr double kGap = 0.1;
+constexpr double kBarMargin = 0.8;
+constexpr std::size_t kMostInLegend = 10;
+
+double text_width(std::string_view text) {
+  const auto starts_letter = [](unsigned char byte) { return (byte & 0xc0U) != 0x80; };
+  return kLetter * real(std::ranges::count_if(text, starts_letter));
+}
+
+std::size_t columns_for(std::size_t panels) {
+  return panels == 4 ? 2 : std::min<std::size_t>(panels, panels > 9 ? 4 : 3);
+}
+
+std::vector<LegendEntry> legend_entries(const Figure& figure, bool with_curves) {
+  std::vector<LegendEntry> entries;
+  if (with_curves && !figure.curve_title.empty()) {
+    entries.push_back({.label = figure.curve_title});
+    for (std::size_t i = 0; i < figure.curves.size(); ++i) {
+      entries.push_back({.label = figure.curves[i].label, .curve = i});
+    }
+  }
+  for (const Marker::Kind kind : {Marker::Kind::kThreshold, Marker::Kind::kSwitchPoint}) {
+    const auto has_it = [&](const Panel& panel) {
+      return std::ranges::count(panel.markers, kind, &Marker::kind) > 0;
+    };
+    if (std::ranges::any_of(figure.panels, has_it)) {
+      entries.push_back({.label = marker_label(kind), .marker = kind});
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Page::Page(const Figure& figure)
+    : figure_(figure),
+      columns_(columns_for(figure.panels.size())),
+      has_bar_(figure.heat || figure.curves.size() > kMostInLegend),
+      width_(columns_ == 1 ? 3.5 : 7.2),
+      legend_(legend_entries(figure, !has_bar_)),
+      top_(place_legend()),
+      height_(top_ + panel_height() * real(ceil_div(std::ssize(figure.panels), Index(columns_))) +
+              kLine) {}
+
+double Page::place_legend() {
+  double bottom = 0.08 + (figure_.title.empty() ? 0 : 1.2 * kLine);
+  double x = kNever;
+  for (LegendEntry& entry : legend_) {
+    const double width = text_width(entry.label) + (entry.curve || entry.marker ? kSampleRoom : 0);
+    if (x + width > width_ - 0.05) {
+      x = kLeftMargin;
+      bottom += kLine;
+    }
+    entry.start = {x, bottom - 0.7 * kLine};
+    x += width + kGap;
+  }
+  return bottom;
+}
+
+double Page::chart_height(std::size_t row) const {
+  if (figure_.rows.size() == 1) return columns_ > 2 ? 1.6 : 2.1;
+  if (figure_.rows[row].y.label.starts_with("training") && !figure_.heat) return 0.85;
+  return columns_ > 2 ? 1.3 : 1.6;
+}
+
+// Metrics that share a chart are named in a line above it, clear of the curves.
+double Page::key_height(std::size_t row) const {
+  return figure_.rows[row].labels.size() > 1 ? kLine : 0;
+}
+
+double Page::height_above(std::size_t row) const {
+  double height = 0;
+  for (std::size_t above = 0; above < row; ++above) {
+    height += key_height(above) + chart_height(above) + kGap;
+  }
+  return height;
+}
+
+double Page::panel_height() const {
+  return kLine * (figure_.panels.size() > 1 ? 3.6 : 2.5) + height_above(figure_.rows.size());
+}
+
+ChartPlace Page::chart(std::size_t panel, std::size_t row) const {
+  const std::size_t column = panel % columns_;
+  const double pitch =
+      (width_ - kLeftMargin - (has_bar_ ? kBarMargin : 0.15) + 2 * kGap) / real(Index(columns_));
+  const double panel_top = top_ + panel_height() * real(Index(panel / columns_)) +
+                           (figure_.panels.size() > 1 ? 1.1 * kLine : 0);
+  const Box box{kLeftMargin + pitch * real(Index(column)),
+                panel_top + height_above(row) + key_height(row), pitch - 2 * kGap,
+                chart_height(row)};
+  ChartPlace place{box};
+  if (row == 0) place.title = {box.centre().x, panel_top - 0.55 * kLine};
+  if (row + 1 == figure_.rows.size()) place.x_label = {box.centre().x, box.bottom() + 2.1 * kLine};
+  if (column == 0) place.y_label = {0.1, box.centre().y};
+  if (has_bar_ && panel == 0 && (figure_.heat || row == 0)) {
+    place.colour_bar = {width_ - kBarMargin + 0.07, box.top, 0.08, box.height};
+  }
+  if (column == 0 && key_height(row) > 0) {
+    const auto room = [](const std::string& label) { return text_width(label) + 0.3; };
+    double x = width_;
+    for (const std::string& label : figure_.rows[row].labels) x -= room(label);
+    x = std::clamp(x, 0.02, box.left);
+    for (const std::string& label : figure_.rows[row].labels) {
+      place.key.push_back({x, box.top - 0.55 * kLine});
+      x += room(label);
+    }
+  }
+  return place;
+}
+
+}  // namespace ddsweep
