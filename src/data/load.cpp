@@ -1,6 +1,7 @@
 #include <array>
 
 #include "data/formats.hpp"
+#include "data/hazards.hpp"
 #include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
@@ -47,6 +48,7 @@ Dataset read_dataset(const DataSettings& settings) {
   const Path source =
       is_named_source(settings.source) ? find_named_set(settings.source) : Path(settings.source);
   Reading reading = read_source(source, settings);
+  for (const std::string& hazard : reading.hazards) say("warning: {}", hazard);
   return located(source.string(), [&] { return prepare(std::move(reading), settings); });
 }
 
@@ -57,6 +59,9 @@ Dataset load_dataset(const DataSettings& settings) {
   if (settings.test_samples > data.test.size()) {
     refuse("data.test_samples asks for {}, but {} has only {}", settings.test_samples,
            settings.source, counted(data.test.size(), "test example"));
+  }
+  for (const std::string& hazard : hazards_of(data, settings.test_samples)) {
+    say("warning: {}", hazard);
   }
   if (settings.test_samples > 0) data.test = data.test.slice(0, settings.test_samples);
   data.checksum = checksum_of(data);

@@ -23,6 +23,7 @@ struct Reading {
   bool labels_are_classes = false;       ///< the format says so
   bool byte_images = false;              ///< likewise
   std::vector<std::string> notes;
+  std::vector<std::string> hazards;  ///< those that only the format can see
 };
 
 /// Makes a table value by value. It holds bytes for as long as every value is one.

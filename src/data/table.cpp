@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "data/formats.hpp"
+#include "data/hazards.hpp"
 #include "data/records.hpp"
 #include "data/table_layout.hpp"
 #include "ddsweep/core/error.hpp"
@@ -103,20 +104,16 @@ class TableReader {
 
   void finish(Reading& reading) {
     for (const Index column : labels_) name_classes(columns_[column].words, reading);
+    const Index rows = reading.train.inputs.rows + (reading.test ? reading.test->inputs.rows : 0);
     bool any_text = false;
-    for (const Index column : features_) {
-      const Column& own = columns_[column];
-      if (!own.is_text) continue;
-      const Index rows = reading.train.inputs.rows + (reading.test ? reading.test->inputs.rows : 0);
-      if (!own.forced && own.words.size() > std::clamp<Index>(rows / 2, 20, kMostCategories)) {
-        refuse(
-            "{} has {} different words in {} rows, like names or ids; add it to data.ignore, or to "
-            "data.categories",
-            name_of(column), own.words.size(), rows);
+    for (Index i = 0; i < std::ssize(features_); ++i) {
+      if (columns_[features_[i]].is_text) {
+        any_text = true;
+        note_categories(features_[i], rows);
+      } else if (counts_up(reading.train.inputs, i)) {
+        reading.hazards.push_back(fmt::format(
+            "{} counts up like an id; if it is one, add it to data.ignore", name_of(features_[i])));
       }
-      any_text = true;
-      notes_.push_back(
-          fmt::format("encoded {} as {}", name_of(column), counted(own.words.size(), "indicator")));
     }
     if (any_text) reading.train.inputs = with_indicators(reading.train.inputs);
     if (any_text && reading.test) reading.test->inputs = with_indicators(reading.test->inputs);
@@ -133,6 +130,18 @@ class TableReader {
   [[nodiscard]] std::string name_of(Index column) const {
     return names_.empty() || names_[column].empty() ? fmt::format("column {}", column)
                                                     : fmt::format("column '{}'", names_[column]);
+  }
+
+  void note_categories(Index column, Index rows) {
+    const Column& own = columns_[column];
+    if (!own.forced && own.words.size() > std::clamp<Index>(rows / 2, 20, kMostCategories)) {
+      refuse(
+          "{} has {} different words in {} rows, like names or ids; add it to data.ignore, or to "
+          "data.categories",
+          name_of(column), own.words.size(), rows);
+    }
+    notes_.push_back(
+        fmt::format("encoded {} as {}", name_of(column), counted(own.words.size(), "indicator")));
   }
 
   void require_same_columns(const TableLayout& layout) const {
@@ -167,8 +176,7 @@ class TableReader {
     if (read_number(field, Decimal::kComma) || to_number(field)) {
       refuse(
           "line {}, {}: in '{}', is that a decimal mark or a thousands separator? Save the numbers "
-          "with one decimal mark and no "
-          "separators{}",
+          "with one decimal mark and no separators{}",
           line_, name_of(column), field,
           decimal_ == Decimal::kAuto ? ", or set data.decimal = comma" : "");
     }
@@ -196,8 +204,7 @@ class TableReader {
     if (to_number(field) || is_formatted_number(field)) {
       refuse(
           "line {}, {}: '{}' looks like a number, in a column that is not plain numbers; save it "
-          "as such, or add the column to "
-          "data.categories or data.ignore",
+          "as such, or add the column to data.categories or data.ignore",
           line_, name_of(column), field);
     }
     return code;

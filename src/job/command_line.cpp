@@ -33,13 +33,34 @@ po::options_description describe(const Command& command) {
   return known;
 }
 
-[[noreturn]] void refuse_flag(const std::string& flag, const po::options_description& known) {
-  std::vector<std::string> names{"help"};
+[[noreturn]] void refuse_flag(const std::string& flag, const Command& command,
+                              const po::options_description& known) {
+  const std::string typed = flag.starts_with('-') ? flag : "--" + flag;
+  std::vector<std::string> names;
   for (const auto& option : known.options()) names.push_back(option->long_name());
+  // A short list says more than its nearest name, which may be nothing like the one typed.
+  if (!command.takes_job) {
+    refuse("unknown option {}; {} takes {}", typed, command.name,
+           names.empty() ? "none" : "--" + join(names, ", --"));
+  }
   const auto same_last_name = std::ranges::find_if(
       names, [&](const std::string& name) { return name.ends_with('.' + flag); });
-  refuse("unknown option {}{}; did you mean --{}?", flag.starts_with('-') ? "" : "--", flag,
+  refuse("unknown option {}; did you mean --{}?", typed,
          same_last_name != names.end() ? *same_last_name : nearest(flag, names));
+}
+
+// "--data.test=" unsets a key. Boost takes an empty value only as a word of its own.
+std::vector<std::string> with_empty_values_apart(std::span<const std::string> words) {
+  std::vector<std::string> apart;
+  for (const std::string& word : words) {
+    if (word.starts_with("--") && word.find('.') != std::string::npos &&
+        word.find('=') == word.size() - 1) {
+      apart.insert(apart.end(), {word.substr(0, word.size() - 1), ""});
+    } else {
+      apart.push_back(word);
+    }
+  }
+  return apart;
 }
 
 Arguments parse_arguments(const Command& command, std::span<const std::string> words) {
@@ -49,7 +70,7 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
   const po::options_description known = describe(command);
   try {
     const auto parsed =
-        po::command_line_parser(std::vector(words.begin(), end))
+        po::command_line_parser(with_empty_values_apart({words.begin(), end}))
             .options(known)
             .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
             .allow_unregistered()
@@ -59,7 +80,7 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
       if (option.position_key >= 0) {
         arguments.operands.push_back(value);
       } else if (option.unregistered) {
-        refuse_flag(option.string_key, known);
+        refuse_flag(option.string_key, command, known);
       } else if (option.string_key.find('.') != std::string::npos) {
         arguments.overrides.push_back(
             {option.string_key, std::string(trim(value)), "command line", {}});

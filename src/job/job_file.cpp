@@ -83,7 +83,10 @@ Job read_job(const Path& path, const std::vector<Assignment>& overrides) {
   }
   std::vector<Assignment> assignments = parse_job_text(read_text(path), path);
   assignments.insert(assignments.end(), overrides.begin(), overrides.end());
-  return make_job(assignments);
+  Job job = make_job(assignments);
+  // Not refused, since an override such as --model.features=relu leaves a file's keys idle.
+  for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
+  return job;
 }
 
 }  // namespace ddsweep

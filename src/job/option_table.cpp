@@ -112,6 +112,33 @@ bool is_named_source(std::string_view source) {
   return source == "mnist" || source == "fashion-mnist" || source == "gaussian";
 }
 
+std::vector<std::string> idle_keys(const Job& job) {
+  const Job usual;
+  std::vector<std::string> idle;
+  const auto check = [&](std::string_view key, bool changed, bool used, std::string_view remedy) {
+    if (changed && !used) idle.push_back(fmt::format("{} has no effect {}", key, remedy));
+  };
+  const bool gaussian = job.data.source == "gaussian";
+  check("data.dimension", job.data.dimension != usual.data.dimension, gaussian,
+        "unless data.source = gaussian");
+  check("data.noise", job.data.noise != usual.data.noise, gaussian,
+        "unless data.source = gaussian; sweep.label_noise adds noise to any labels");
+  check("data.test_fraction", job.data.test_fraction != usual.data.test_fraction,
+        job.data.test.empty() && !is_named_source(job.data.source),
+        "on data with its own test examples; data.test_samples uses fewer of them");
+  // A feature map that a program has added may use any setting.
+  const std::string& map = job.model.features;
+  const bool plain = map == "relu" || map == "identity";
+  check("model.bandwidth", job.model.bandwidth != usual.model.bandwidth, !plain && map != "forest",
+        "unless model.features = fourier");
+  check("model.leaves", job.model.leaves != usual.model.leaves, !plain && map != "fourier",
+        "unless model.features = forest");
+  check("network.validation_samples",
+        job.network.validation_samples != usual.network.validation_samples,
+        job.network.patience > 0, "unless network.patience is above 0");
+  return idle;
+}
+
 std::vector<Option> options_of(Job& job) {
   std::vector<Option> options = data_options(job.data);
   options.push_back(choice_option("model.kind", job.model.kind, {"ridge", "network"},

@@ -124,6 +124,23 @@ def test_a_test_file_must_have_the_same_columns():
     assert "test.csv: its columns are 'b', 'a'" in message
 
 
+def test_a_key_with_no_effect_is_named():
+    assert "warning: data.noise has no effect" in run("ddsweep plan ridge.ini --data.noise=0.2").stderr
+
+
+def test_an_empty_override_unsets_a_key():
+    Path("job.ini").write_text("[data]\nsource = images\ntest = absent.csv\n[sweep]\nsamples = 5\nwidth = 2\n")
+    run("ddsweep plan job.ini", 2)
+    assert "120 test examples" in run("ddsweep plan --data.test= job.ini").stdout
+
+
+def test_data_that_would_mislead_is_swept_with_a_warning():
+    assert "warning" not in run(f"ddsweep run {SMALL}").stderr
+    FRAME.to_csv("both.csv", index_label="id")
+    said = run(f"ddsweep run {SMALL} --data.source=both.csv --data.test=both.csv --data.label=kind --out b.h5").stderr
+    assert "warning: column 'id' counts up" in said and "warning: 100% of the test examples" in said
+
+
 PUBLISHED = {
     "winequality-red.csv --data.label=quality": "11 features, 6 classes; classes 3 (10), 4 (53), 5 (681), 6 (638), 7 (199), 8 (18)",
     "iris.data --data.label=-1": "4 features, 3 classes; classes iris-setosa (50), iris-versicolor (50), iris-virginica (50)",

@@ -2,6 +2,7 @@
 
 #include "data/array.hpp"
 #include "data/formats.hpp"
+#include "data/hazards.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/data/sample.hpp"
 #include "support.hpp"
@@ -160,6 +161,34 @@ TEST(DataPrepare, TellsClassesFromRegression) {
   EXPECT_FALSE(labelled(2, 0.5).test.targets.are_classes());
   EXPECT_THAT([&] { labelled(21, 1); }, refuses("set data.task"));
   EXPECT_THAT([&] { labelled(1, 1); }, refuses("only one class"));
+}
+
+TEST(DataHazards, RepeatsWithinAndAcrossTheSplit) {
+  Dataset data = image_data(64, 3, 0.5, 100);
+  EXPECT_THAT(hazards_of(data, 0), testing::IsEmpty());
+  const Examples pool = data.train;
+  data.test = pool.slice(200, 200);
+  data.train = pool.slice(0, 250);
+  EXPECT_THAT(hazards_of(data, 0), testing::ElementsAre(testing::StartsWith("25% of the test")));
+  data.train = pool.select(std::vector{0, 1, 2, 0, 1});
+  EXPECT_THAT(hazards_of(data, 0),
+              testing::ElementsAre(testing::StartsWith("40% of the training")));
+}
+
+TEST(DataHazards, TheStartOfASortedTestSet) {
+  Dataset data = image_data(64, 3, 0.5, 300);
+  EXPECT_THAT(hazards_of(data, 60), testing::IsEmpty());
+  std::ranges::sort(data.test.targets.labels);
+  EXPECT_THAT(hazards_of(data, 60), testing::ElementsAre(testing::HasSubstr("lack 2 classes")));
+  EXPECT_THAT(hazards_of(data, 0), testing::IsEmpty());
+}
+
+TEST(DataHazards, AColumnOfIds) {
+  std::string text = "y,time,Id,size\n";
+  for (int i = 0; i < 30; ++i) text += fmt::format("{},{}.5,{},{}\n", i / 15, i, 2 * i, i % 7);
+  EXPECT_THAT(table_of(text).hazards,
+              testing::ElementsAre(testing::StartsWith("column 'Id' counts up")));
+  EXPECT_THAT(table_of(text, {.label = "y", .ignore = "Id"}).hazards, testing::IsEmpty());
 }
 
 TEST(DataSample, FewerSamplesAndLessNoiseArePartOfMore) {

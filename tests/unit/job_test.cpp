@@ -80,6 +80,24 @@ TEST(JobSettings, RoundTripAndFillInDefaults) {
   EXPECT_TRUE(differences(job, job_with({{"model.kind", "network"}}), "network.").empty());
 }
 
+TEST(JobSettings, NameTheKeysThatHaveNoEffect) {
+  const std::vector<std::pair<Settings::value_type, Settings::value_type>> needs{
+      {{"data.noise", "0.1"}, {"data.source", "gaussian"}},
+      {{"data.dimension", "7"}, {"data.source", "gaussian"}},
+      {{"data.test_fraction", "0.5"}, {"data.source", "a.csv"}},
+      {{"model.bandwidth", "2"}, {"model.features", "fourier"}},
+      {{"model.bandwidth", "2"}, {"model.features", "my_own"}},
+      {{"model.leaves", "9"}, {"model.features", "forest"}}};
+  for (const auto& [key, need] : needs) {
+    EXPECT_THAT(idle_keys(job_with({key})), ElementsAre(testing::StartsWith(key.first)));
+    EXPECT_THAT(idle_keys(job_with({key, need})), testing::IsEmpty());
+  }
+  Settings network{{"model.kind", "network"}, {"network.validation_samples", "50"}};
+  EXPECT_THAT(idle_keys(job_with(network)), ElementsAre(testing::HasSubstr("network.patience")));
+  network["network.patience"] = "5";
+  EXPECT_THAT(idle_keys(job_with(network)), testing::IsEmpty());
+}
+
 TEST(JobGrid, ResolvesTheThresholdForEachSampleCount) {
   const Job job = job_with({{"model.kind", "network"},
                             {"sweep.samples", "4000, 4200"},

@@ -66,8 +66,8 @@ struct Dataset {
   Examples test;
   std::string checksum;            ///< of the numbers, whatever file they came from
   std::vector<std::string> notes;  ///< what reading encoded or dropped, for the user
-  std::optional<double>
-      teacher_noise;  ///< if training examples are generated, and there is no pool
+  /// Set if training examples are generated, and there is no pool.
+  std::optional<double> teacher_noise;
 
   [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs}; }
   [[nodiscard]] double memory() const;
@@ -79,10 +79,10 @@ struct Dataset {
   void serialize(auto& archive) { archive(train, test, checksum, notes, teacher_noise); }
 };
 
-/// The data that a job names, checked and with its checksum.
+/// The data that a job names, checked and with its checksum. Warns of what would mislead.
 Dataset load_dataset(const DataSettings& settings);
 
-/// "60,000 training and 10,000 test examples, 784 features, 10 classes", then the notes.
+/// "60,000 training examples, 10,000 test examples, 784 features, 10 classes", then the notes.
 std::string describe(const Dataset& data);
 
 }  // namespace ddsweep

@@ -21,6 +21,9 @@ struct Assignment {
 Job make_job(const std::vector<Assignment>& assignments);
 Job make_job(const Settings& settings);
 
+/// A sentence for each key that is away from its default, but that the other keys leave unused.
+std::vector<std::string> idle_keys(const Job& job);
+
 /// Every key of the job's model with its value, defaults included. make_job reads it back.
 Settings settings_of(const Job& job);
 
