@@ -82,7 +82,11 @@ Outcome penalty_flattens_peak(const Curve& slice, std::span<const Experiment> /*
   const Curve free = small_penalty(all);
   const Curve held = all.where(Axis::kPenalty, largest);
   const double top = held.at_threshold();
-  const double bottom = held.below();
+  const auto is_higher = [&](double width) {
+    return compare(held, width, held.below(), kAbove).estimate > 1;
+  };
+  // A loss that rises through the threshold and goes on rising has no peak there either.
+  const double bottom = is_higher(top) && is_higher(held.beyond()) ? held.beyond() : held.below();
   return {held,
           {compare(held, top, bottom, kBelow),
            weigh(fmt::format("that ratio over the same with penalty {}", free.any_cell().penalty()),

@@ -75,6 +75,14 @@ TEST(AnalysisClaims, VerdictsFollowTheData) {
   }
 }
 
+TEST(AnalysisClaims, ALossThatKeepsRisingHasNoPeak) {
+  const Story story = [](const Cell& cell) {
+    return cell.penalty() < 1 ? peaked(cell) : rising(cell);
+  };
+  EXPECT_EQ(claim_of("large_penalty", {told({{"sweep.penalty", "1e-8, 100"}}, story)}).verdict,
+            Verdict::kSupported);
+}
+
 TEST(AnalysisClaims, PureNoiseIsInconclusiveAsOftenAsItsIntervalsPromise) {
   for (const Case& one : all_cases()) {
     int inconclusive = 0;

@@ -1,5 +1,5 @@
 // The predictions of Sa-Couto et al. as checks. Each is one or more ratios, taken within each seed
-// at widths that the grid fixes before any result is seen. docs/claims.md lists them.
+// at widths that the grid fixes before any result is seen. docs/ddtool.md lists them.
 #pragma once
 
 #include <string>
