@@ -51,13 +51,34 @@ def test_merge_joins_results_from_different_places():
     run("ddtool merge nothing.h5", 2)
 
 
+def test_status_tells_when_the_file_alone_lacks_rows():
+    run("ddsweep run ridge.ini --sweep.seed=0")
+    assert "parts" not in run("ddtool status ridge.h5").stdout
+    run("ddsweep run ridge.ini --sweep.seed=1 --out more.h5")
+    shutil.copy("more.h5", "ridge.h5.parts")  # as a run leaves it that is killed before its fold
+    assert "parts    42 rows not yet in the file" in run("ddtool status ridge.h5").stdout
+    run("ddtool merge ridge.h5")
+    assert "parts" not in run("ddtool status ridge.h5").stdout and len(stored("ridge.h5")) == 84
+    os.remove("ridge.h5")
+    assert "parts    84 rows" in run("ddtool status ridge.h5").stdout
+    assert "no results at other.h5" in run("ddtool status other.h5", 2).stderr
+
+
 def test_claims_come_as_text_and_json():
     run("ddsweep run ridge.ini --sweep.seed=0..19")
     report = json.loads(run("ddtool claims ridge.h5 --json").stdout)
     verdicts = {claim["id"]: claim["verdict"] for claim in report["claims"]}
     assert verdicts["double_descent"] == "supported" and verdicts["switch_point"] == "not tested by this grid"
     assert report["findings"][0]["interpolation_width"] == 40
-    assert "supported: With an anchor near the origin" in run("ddtool claims ridge.h5").stdout
+    text = run("ddtool claims ridge.h5").stdout
+    tested, untested = text.split("not tested by this grid:\n")
+    assert "supported: With an anchor near the origin" in tested and "the weight norm falls" in tested
+    assert "  switch_point: run a job with model.kind = network\n" in untested
+
+
+def test_an_unknown_option_gets_those_of_its_command():
+    assert "export takes --where, --history" in run("ddtool export ridge.h5 --out a.csv", 2).stderr
+    assert "status takes none" in run("ddtool status ridge.h5 --json", 2).stderr
 
 
 def svg_text(path):

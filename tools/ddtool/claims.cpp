@@ -67,12 +67,21 @@ void print_claims(const Json& all) {
   const auto print_line = [](std::string_view lead, const Json& text) {
     if (const auto line = text.get<std::string>(); !line.empty()) fmt::print("{}{}\n", lead, line);
   };
+  std::vector<std::string> untested;
   for (const Json& claim : all["claims"]) {
+    if (claim["evidence"].empty()) {
+      untested.push_back(fmt::format("{}: {}", claim["id"].get<std::string>(),
+                                     claim["advice"].get<std::string>()));
+      continue;
+    }
     print_line(claim["verdict"].get<std::string>() + ": ", claim["prediction"]);
     print_line("  in ", claim["source"]);
     for (const Json& evidence : claim["evidence"]) print_line("  ", evidence["text"]);
     print_line("  ", claim["advice"]);
     fmt::print("\n");
+  }
+  if (!untested.empty()) {
+    fmt::print("{}:\n  {}\n\n", verdict_name(Verdict::kNotTested), join(untested, "\n  "));
   }
   for (const Json& found : all["findings"]) {
     print_line("In ", found["source"]);
