@@ -42,9 +42,13 @@ std::string run_slurm(const std::vector<std::string>& words, std::string_view in
   return run->output;
 }
 
-std::string submit_script(const std::string& script, std::vector<std::string> options) {
-  options.insert(options.begin(), {"sbatch", "--parsable"});
-  const std::string output = run_slurm(options, script);
+std::string sbatch(const char* mode, const std::string& script, std::vector<std::string> options) {
+  options.insert(options.begin(), {"sbatch", mode});
+  return run_slurm(options, script);
+}
+
+std::string submit_script(const std::string& script, const std::vector<std::string>& options) {
+  const std::string output = sbatch("--parsable", script, options);
   return std::string(split(split(trim(output), '\n').back(), ';').front());
 }
 
@@ -139,7 +143,9 @@ Exit submit_command(const Arguments& arguments) {
     return Exit::kDone;
   }
 
-  run_slurm({"sbatch", "--version"});  // before --fresh discards anything
+  // Stored results are discarded only for a job that SLURM will take. Other jobs are not put to
+  // this test, which also fails while the nodes that they could wait for are down.
+  sbatch(arguments.has("fresh") ? "--test-only" : "--version", scripts.sweep, arguments.passed_on);
   store.prepare_to_write();
   write_file(copy, copy_text);
   if (arguments.has("fresh")) store.clear();

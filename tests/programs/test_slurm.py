@@ -85,6 +85,16 @@ def test_plain_srun_is_refused(slurm):
     assert slurm("srun -n 2 ddsweep run ridge.ini", 2).stderr.count("srun --mpi=pmix") == 1
 
 
+def test_fresh_discards_nothing_for_a_job_that_slurm_rejects(slurm):
+    run("ddsweep run ridge.ini")
+    assert "partition" in slurm("ddsweep submit ridge.ini --fresh -- --partition=absent", 1).stderr
+    assert "missing  0" in run("ddtool status ridge.h5").stdout
+    number = job_id(slurm("ddsweep submit ridge.ini --fresh --tasks 1 -- --hold"))
+    said = run("ddtool status ridge.h5").stdout
+    slurm(f"scancel {number}")
+    assert "no cell is stored yet" in said
+
+
 def test_paths_stay_text_and_the_job_file_may_change_while_queued(slurm):
     odd = "it's a \"$(touch oops)\" `touch oops` #1"
     shutil.copytree("images", odd)
