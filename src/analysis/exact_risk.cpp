@@ -1,9 +1,10 @@
 // Belkin, Hsu and Xu, "Two models of double descent for weak features". With n samples, the first k
 // of d equal coefficients seen (their squares sum to k/d), and s the variance left unexplained:
 //
-//   k <= n - 2:  bias^2 = s,                       variance = s k / (n - k - 1)
-//   k >= n + 2:  bias^2 = s + (k/d) (1 - n/k)^2,   variance = (k/d) (n/k) (1 - n/k) + s n / (k - n
-//   - 1)
+//   k <= n - 2:  bias^2   = s
+//                variance = s k / (n - k - 1)
+//   k >= n + 2:  bias^2   = s + (k/d) (1 - n/k)^2
+//                variance = (k/d) (n/k) (1 - n/k) + s n / (k - n - 1)
 //
 // and the variance is infinite between. Label noise adds to s in the variance alone.
 #include <cmath>

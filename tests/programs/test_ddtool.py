@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import xarray as xr
-from support import AXES, FASHION, assert_same_results, needs, run, stored, table
+from support import AXES, FASHION, ROOT, assert_same_results, needs, run, stored, table
 
 
 @pytest.mark.parametrize("job", ["ridge", "network"])
@@ -128,6 +128,12 @@ def test_without_gnuplot_everything_else_works():
     drawing = run("ddtool plot ridge.h5", env=bare).stdout
     assert "threshold at 40" in drawing and any("\u2801" <= letter <= "\u28ff" for letter in drawing)
     run("ddtool report ridge.h5", env=bare)
+
+
+def test_exact_theory_is_drawn_beside_the_mean():
+    run(f"ddsweep run {ROOT}/jobs/gaussian.ini --sweep.seed=0..3 --sweep.width=10,20,80")
+    assert "mean of 4 seeds" in run("ddtool plot gaussian.h5").stdout
+    assert "median of 4 seeds" in run("ddtool plot gaussian.h5 --metric test_mse").stdout
 
 
 @pytest.fixture

@@ -84,6 +84,15 @@ Layout choose_layout(const Frame& frame, const FigureOptions& options) {
   return layout;
 }
 
+// The exact formulas are for the mean over seeds, and the median lies well below it near the peak.
+bool shows_expectations(const Frame& frame, const Layout& layout) {
+  const auto is_exact = [&](std::size_t metric) {
+    return frame.metrics[metric].name.starts_with("exact_");
+  };
+  return std::ranges::any_of(layout.rows,
+                             [&](const auto& row) { return std::ranges::any_of(row, is_exact); });
+}
+
 std::optional<Dot> dot_of(Point point, std::size_t metric, const Layout& layout, bool mean) {
   const Summary summary = summarise(point, metric);
   const double x =
@@ -286,12 +295,13 @@ std::string default_metrics(const Frame& frame) {
 
 Figure make_figure(const Frame& frame, const FigureOptions& options) {
   const Layout layout = choose_layout(frame, options);
+  const bool mean = options.mean || shows_expectations(frame, layout);
   Figure figure;
   figure.title = options.title;
   add_curves(frame, layout, options.heat.has_value(), figure);
-  add_panels(frame, layout, options.mean, figure);
+  add_panels(frame, layout, mean, figure);
   add_scales(frame, layout, options, figure);
-  add_captions(options.mean, figure);
+  add_captions(mean, figure);
   trim_markers(figure);
   return figure;
 }

@@ -51,8 +51,8 @@ struct Findings {
   double peak_test_mse = kNotMeasured;
   double zero_error_width = kNotMeasured;     ///< the least with no training example misclassified
   double interpolation_width = kNotMeasured;  ///< the least with a vanishing training loss
-  double norm_correlation =
-      kNotMeasured;  ///< of weight norm and test loss, by rank, over all cells
+  /// Of weight norm and test loss, by rank, over all cells.
+  double norm_correlation = kNotMeasured;
   double norm_correlation_past_threshold = kNotMeasured;
 };
 
