@@ -148,9 +148,6 @@ class ArrayReader {
 }  // namespace
 
 Reading read_arrays(const Path& path, const DataSettings& settings) {
-  if (!settings.categories.empty()) {
-    refuse("data.categories is for tables, and {} holds arrays", path.string());
-  }
   ArrayReader reader(settings);
   Reading reading{reader.read(path, "_train", true).value()};
   reading.test = settings.test.empty() ? reader.read(path, "_test", false)

@@ -32,15 +32,23 @@ Reading read_source(const Path& source, const DataSettings& settings) {
       holds_arrays(source) != holds_arrays(settings.test)) {
     refuse("{} and {} must be of the same format", source.string(), settings.test);
   }
-  if (holds_arrays(source)) return read_arrays(source, settings);
+  const auto refuse_categories = [&](std::string_view content) {
+    if (settings.categories.empty()) return;
+    refuse("data.categories is for tables, and {} holds {}", source.string(), content);
+  };
+  if (holds_arrays(source)) {
+    refuse_categories("arrays");
+    return read_arrays(source, settings);
+  }
   const auto read = [](const Path& path) {
     return TextFile{path, with_plain_newlines(read_text(path))};
   };
   const TextFile train = read(source);
   const std::optional<TextFile> test =
       settings.test.empty() ? std::nullopt : std::optional(read(settings.test));
-  return is_libsvm(train.text) ? read_libsvm(train, test, settings)
-                               : read_tables(train, test, settings);
+  if (!is_libsvm(train.text)) return read_tables(train, test, settings);
+  refuse_categories("LIBSVM data");
+  return read_libsvm(train, test, settings);
 }
 
 Dataset read_dataset(const DataSettings& settings) {

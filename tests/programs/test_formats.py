@@ -124,6 +124,12 @@ def test_a_test_file_must_have_the_same_columns():
     assert "test.csv: its columns are 'b', 'a'" in message
 
 
+@pytest.mark.parametrize("form", ["libsvm", "npy"])
+def test_only_tables_have_categories(form):
+    SAME_DATA[form][0]()
+    assert "is for tables" in run(f"ddsweep plan {SMALL} --data.source=data --data.categories=1", 2).stderr
+
+
 def test_a_key_with_no_effect_is_named():
     assert "warning: data.noise has no effect" in run("ddsweep plan ridge.ini --data.noise=0.2").stderr
 
