@@ -35,7 +35,7 @@ function describeDot(figure, row, series, dot) {
     `${figure.rows[row].labels[series.metric]} ${dot.y}`,
     `${figure.x.auto.label} ${dot.x}`,
     figure.curveTitle && `${figure.curveTitle} ${figure.curves[series.curve].label}`,
-    dot.seeds > 1 && `quartiles ${dot.low} to ${dot.high}, ${dot.seeds} seeds`,
+    dot.seeds > 1 && `band ${dot.low} to ${dot.high}, ${dot.seeds} seeds`,
   ].filter((line) => line).join("\n");
 }
 
