@@ -7,14 +7,15 @@ ddsweep_module(job USES core LIBRARIES Boost::program_options)
 ddsweep_module(hdf5 USES core LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
 ddsweep_module(data USES core job hdf5 LIBRARIES PkgConfig::libzip PkgConfig::utf8proc)
 
-ddsweep_module(sparse USES core data
+ddsweep_module(dense USES core
   PUBLIC_LIBRARIES Eigen3::Eigen PkgConfig::openblas Boost::headers hwy::hwy)
-target_compile_definitions(ddsweep_sparse PUBLIC EIGEN_USE_BLAS)
+target_compile_definitions(ddsweep_dense PUBLIC EIGEN_USE_BLAS)
+ddsweep_module(sparse USES core data dense)
 
-ddsweep_module(features USES core job data sparse)
+ddsweep_module(features USES core job data dense sparse)
 ddsweep_module(model USES core job)
-ddsweep_module(ridge USES core job data sparse features model LIBRARIES ${LAPACKE_LIBRARY})
-ddsweep_module(network USES core job data sparse model)
+ddsweep_module(ridge USES core job data dense sparse features model LIBRARIES ${LAPACKE_LIBRARY})
+ddsweep_module(network USES core job data dense sparse model)
 ddsweep_module(store USES core job hdf5 model LIBRARIES PkgConfig::libdeflate)
 ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX Threads::Threads)
 ddsweep_module(analysis USES core job model store LIBRARIES Boost::headers)

@@ -88,7 +88,8 @@ void require_memory(const Plan& plan, double bytes) {
         "the job needs {} of memory for width {} with {}, but only {} is available; lower one "
         "of them, or ask for more memory",
         bytes_text(needed), task.cells.back().width(),
-        counted(task.cells.back().samples(), "sample"), bytes_text(bytes));
+        counted(std::ranges::max(task.cells, {}, &Cell::samples).samples(), "sample"),
+        bytes_text(bytes));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <queue>
+#include <set>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
@@ -12,19 +13,22 @@
 namespace ddsweep {
 namespace {
 
-// A task that does not own its cells, so that trial divisions copy none.
-struct Piece {
-  std::span<const Cell> cells;
-  Estimate estimate;
-  bool whole = false;  // no cut is worth making
-};
-
-Piece piece_of(const Model& model, std::span<const Cell> cells) {
+Task task_of(const Model& model, std::vector<Cell> cells) {
   Estimate estimate = model.estimate(cells);
   // Rounded, so that shards agree although their maths libraries differ in the last digit.
   estimate.cost = std::ceil(static_cast<float>(std::min(estimate.cost, 1e30)));
-  return {cells, estimate};
+  return {std::move(cells), estimate};
 }
+
+// A task whose copies share its cells, so that trial divisions are cheap to keep.
+struct Piece {
+  explicit Piece(Task given)
+      : estimate(given.estimate), task(std::make_shared<Task>(std::move(given))) {}
+
+  Estimate estimate;
+  std::shared_ptr<Task> task;
+  bool whole = false;  // no cut is worth making
+};
 
 void sort_by_priority(auto& tasks) {
   std::ranges::stable_sort(tasks, std::greater(), [](const auto& task) {
@@ -53,25 +57,30 @@ std::vector<Slot> simulate(const auto& tasks, Index workers) {
   return slots;
 }
 
-// The cut between two widths whose costlier side costs least, found by bisection.
-std::optional<std::pair<Piece, Piece>> best_cut(const Model& model, const Piece& piece) {
+// The cut between two widths or numbers of samples whose costlier side costs least, by bisection.
+std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& task) {
   constexpr double kLeastGain = 0.03;
-  std::vector<std::size_t> cuts;
-  for (std::size_t i = 1; i < piece.cells.size(); ++i) {
-    if (piece.cells[i].width() != piece.cells[i - 1].width()) cuts.push_back(i);
-  }
-  std::optional<std::pair<Piece, Piece>> best;
-  double least = (1 - kLeastGain) * piece.estimate.cost;
-  for (std::span rest(cuts); !rest.empty();) {
-    const std::size_t middle = rest.size() / 2;
-    const Piece narrow = piece_of(model, piece.cells.first(rest[middle]));
-    const Piece wide = piece_of(model, piece.cells.subspan(rest[middle]));
-    if (const double cost = std::max(narrow.estimate.cost, wide.estimate.cost); cost < least) {
-      least = cost;
-      best = {narrow, wide};
+  std::optional<std::pair<Task, Task>> best;
+  double least = (1 - kLeastGain) * task.estimate.cost;
+  for (const Axis axis : {Axis::kSamples, Axis::kWidth}) {
+    std::set<double> distinct;
+    for (const Cell& cell : task.cells) distinct.insert(cell[axis]);
+    const std::vector<double> cuts(std::next(distinct.begin()), distinct.end());
+    for (std::span rest(cuts); !rest.empty();) {
+      const std::size_t middle = rest.size() / 2;
+      std::vector<Cell> below;
+      std::vector<Cell> above;
+      for (const Cell& cell : task.cells)
+        (cell[axis] < rest[middle] ? below : above).push_back(cell);
+      std::pair sides(task_of(model, std::move(below)), task_of(model, std::move(above)));
+      const double low = sides.first.estimate.cost;
+      const double high = sides.second.estimate.cost;
+      if (std::max(low, high) < least) {
+        least = std::max(low, high);
+        best = std::move(sides);
+      }
+      rest = low < high ? rest.subspan(middle + 1) : rest.first(middle);
     }
-    rest =
-        narrow.estimate.cost < wide.estimate.cost ? rest.subspan(middle + 1) : rest.first(middle);
   }
   return best;
 }
@@ -82,11 +91,11 @@ bool cut_last_pieces(const Model& model, std::vector<Piece>& pieces, std::span<c
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (slots[i].end < late || pieces[i].whole || pieces[i].estimate.sequential) continue;
     if (i + 1 < slots.size() && slots[i].end < late + pieces[i].estimate.cost / 50) continue;
-    const auto halves = best_cut(model, pieces[i]);
+    auto halves = best_cut(model, *pieces[i].task);
     pieces[i].whole = !halves;
     if (!halves) continue;
-    pieces[i] = halves->first;
-    pieces.push_back(halves->second);
+    pieces[i] = Piece(std::move(halves->first));
+    pieces.emplace_back(std::move(halves->second));
   }
   sort_by_priority(pieces);
   return pieces.size() > slots.size();
@@ -98,10 +107,7 @@ std::vector<Task> make_tasks(const Model& model, std::span<const Cell> cells) {
   std::map<Cell, std::vector<Cell>> groups;
   for (const Cell& cell : cells) groups[model.task_key(cell)].push_back(cell);
   std::vector<Task> tasks;
-  for (auto& [key, members] : groups) {
-    const Estimate estimate = piece_of(model, members).estimate;
-    tasks.push_back({std::move(members), estimate});
-  }
+  for (auto& [key, members] : groups) tasks.push_back(task_of(model, std::move(members)));
   sort_by_priority(tasks);
   return tasks;
 }
@@ -114,7 +120,7 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
   if (shortest <= kGoodEnough * ideal) return tasks;
 
   std::vector<Piece> pieces;
-  for (const Task& task : tasks) pieces.push_back({task.cells, task.estimate});
+  for (Task& task : tasks) pieces.emplace_back(std::move(task));
   std::vector<Piece> best = pieces;
   std::vector<Slot> slots = simulate(pieces, workers);
   for (int idle_rounds = 0; idle_rounds < kPatience && shortest > kGoodEnough * ideal;
@@ -128,9 +134,7 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
     }
   }
   std::vector<Task> divided;
-  for (const Piece& piece : best) {
-    divided.push_back({{piece.cells.begin(), piece.cells.end()}, piece.estimate});
-  }
+  for (const Piece& piece : best) divided.push_back(std::move(*piece.task));
   return divided;
 }
 

@@ -9,12 +9,18 @@
 namespace ddsweep {
 namespace {
 
-std::map<std::string, FeatureFactory>& feature_factories() {
-  static std::map<std::string, FeatureFactory> factories{{"relu", make_relu_map},
-                                                         {"fourier", make_fourier_map},
-                                                         {"forest", make_forest_map},
-                                                         {"identity", make_identity_map}};
-  return factories;
+struct KnownMap {
+  FeatureFactory factory;
+  FeatureTraits traits;
+};
+
+std::map<std::string, KnownMap>& known_maps() {
+  static std::map<std::string, KnownMap> maps{
+      {"relu", {make_relu_map, {.reads_training_set = false}}},
+      {"fourier", {make_fourier_map, {.reads_training_set = false}}},
+      {"forest", {make_forest_map, {.projects = false}}},
+      {"identity", {make_identity_map, {.reads_training_set = false, .projects = false}}}};
+  return maps;
 }
 
 class WithBias final : public FeatureMapOf<WithBias> {
@@ -42,24 +48,24 @@ void FeatureMap::fill_float(const Inputs& inputs, Corner corner, ViewOf<float> o
   out = exact.cast<float>();
 }
 
-void register_feature_map(const std::string& name, FeatureFactory factory) {
-  feature_factories()[name] = std::move(factory);
+void register_feature_map(const std::string& name, FeatureFactory factory, FeatureTraits traits) {
+  known_maps()[name] = {std::move(factory), traits};
 }
 
-void check_feature_map(const Job& job, Shape shape) {
+FeatureTraits checked_feature_traits(const Job& job, Shape shape) {
   const Index most = shape.inputs + (job.model.bias ? 1 : 0);
   if (job.model.features == "identity" && job.sweep[Axis::kWidth].back() > real(most)) {
     refuse("sweep.width reaches {}, but identity features of this data end at width {}",
            job.sweep[Axis::kWidth].back(), most);
   }
-  if (feature_factories().contains(job.model.features)) return;
+  if (known_maps().contains(job.model.features)) return known_maps().at(job.model.features).traits;
   std::vector<std::string> names;
-  for (const auto& [name, factory] : feature_factories()) names.push_back(name);
+  for (const auto& [name, map] : known_maps()) names.push_back(name);
   refuse("model.features: '{}' is not one of: {}", job.model.features, join(names));
 }
 
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request) {
-  const FeatureFactory& factory = feature_factories().at(request.settings.features);
+  const FeatureFactory& factory = known_maps().at(request.settings.features).factory;
   if (!request.settings.bias) return factory(request);
   return std::make_unique<WithBias>(
       factory({request.settings, request.train, request.seed, request.count - 1}));

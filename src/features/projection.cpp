@@ -3,31 +3,32 @@
 #include <algorithm>
 
 #include "ddsweep/core/random.hpp"
-#include "ddsweep/sparse/product.hpp"
+#include "ddsweep/dense/simd.hpp"
 
 namespace ddsweep {
 namespace {
 
 template <typename T>
-void project_sparse(const SparseRows<T>& inputs, Index first_row, ConstViewOf<float> directions,
-                    T floor, ViewOf<T> out) {
-  constexpr Index kRows = 256;
-  const Index lanes = simd_lanes<T>();
-  const Index widest = kTileVectors * lanes;
-
-  AlignedVector<T> tile_memory(inputs.columns() * widest);
-  AlignedVector<T> sum_memory(kRows * widest);
+void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
+                    ConstViewOf<float> directions, T floor, ViewOf<T> out) {
+  const Index widest = widest_tile<T>();
+  const Index end_row = first_row + out.rows();
+  AlignedVector<T> tile_memory(round_up(directions.rows(), kRun) * widest);
+  AlignedVector<T> sum_memory(kChunkRows * widest);
   for (Index column = 0; column < out.cols(); column += widest) {
     const Index used = std::min(widest, out.cols() - column);
-    const Index width = round_up(used, lanes);
-    Eigen::Map<MatrixOf<T>> tile(tile_memory.data(), inputs.columns(), width);
+    const Index width = round_up(used, simd_lanes<T>());
+    Eigen::Map<MatrixOf<T>> tile(tile_memory.data(), round_up(directions.rows(), kRun), width);
     if (used < widest) tile.setZero();
     tile.topLeftCorner(directions.rows(), used) = directions.middleCols(column, used).cast<T>();
-    for (Index row = 0; row < out.rows(); row += kRows) {
-      Eigen::Map<MatrixOf<T>> sums(sum_memory.data(), std::min(kRows, out.rows() - row), width);
+    for (Index row = first_row, count = 0; row < end_row; row += count) {
+      const SparseChunk<T>& chunk = chunks[row / kChunkRows];
+      count = std::min(chunk.rows - row % kChunkRows, end_row - row);
+      Eigen::Map<MatrixOf<T>> sums(sum_memory.data(), chunk.rows, width);
       sums.setZero();
-      add_product(inputs, first_row + row, sums.rows(), tile.data(), width, sums.data());
-      out.block(row, column, sums.rows(), used) = sums.leftCols(used).cwiseMax(floor);
+      add_product(chunk, tile.data(), width, sums.data());
+      out.block(row - first_row, column, count, used) =
+          sums.block(row % kChunkRows, 0, count, used).cwiseMax(floor);
     }
   }
 }
@@ -69,7 +70,7 @@ template <typename T>
 void Projection::apply(const Inputs& inputs, Corner corner, T floor, ViewOf<T> out) const {
   const auto directions = directions_.middleCols(corner.column, out.cols());
   if (inputs.prefers_sparse()) {
-    project_sparse<T>(inputs.sparse<T>(), corner.row, directions, floor, out);
+    project_sparse<T>(inputs.chunks<T>(), corner.row, directions, floor, out);
   } else {
     project_dense<T>(inputs.dense<T>().middleRows(corner.row, out.rows()), directions, floor, out);
   }

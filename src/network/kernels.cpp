@@ -1,13 +1,11 @@
 #include "network/kernels.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "ddsweep/sparse/unroll.hpp"
+#include "ddsweep/dense/unroll.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "network/kernels.cpp"
-#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -19,59 +17,80 @@ constexpr hn::ScalableTag<float> kTag;
 constexpr Index kLanes = hn::MaxLanes(kTag);
 using Vector = hn::Vec<decltype(kTag)>;
 
-HWY_INLINE Vector carried_over(const Update& update, Vector weights, Vector velocity) {
-  return hn::MulAdd(hn::Set(kTag, update.decay), weights,
-                    hn::Mul(hn::Set(kTag, update.momentum), velocity));
+// The velocity that a chunk's gradient is added to.
+HWY_INLINE Vector begin_update(Update update, const float* weights, const float* velocity) {
+  if (!update.first) return hn::Load(kTag, velocity);
+  return hn::MulAdd(hn::Set(kTag, update.decay), hn::Load(kTag, weights),
+                    hn::Mul(hn::Set(kTag, update.momentum), hn::Load(kTag, velocity)));
 }
 
-template <Index Height>
-void multiply_rows(Entries left, Rows<const float> right, Rows<const float> start,
-                   Rows<float> result, ProductSize size) {
-  for (Index column = 0; column < size.columns; column += kLanes) {
-    std::array<Vector, Height> sums;
-    DDSWEEP_UNROLL for (Index i = 0; i < Height; ++i) {
-      sums[i] = hn::LoadU(kTag, start.data + i * start.stride + column);
+HWY_INLINE void take_step(const float* steps, Vector velocity, float* weights) {
+  hn::Store(hn::NegMulAdd(hn::Load(kTag, steps), velocity, hn::Load(kTag, weights)), kTag, weights);
+}
+
+void train_rows(Entries<float> left, Rows<const float> right, Index examples, Update update,
+                Tile& tile, RowRange rows) {
+  const Index width = tile.width;
+  const Index size = rows.count * width;
+  const float* const steps = tile.steps.data();
+  float* const weights = &tile.weights[rows.first * width];
+  float* const velocity = &tile.velocity[rows.first * width];
+  for (Index i = 0; i < size; i += kLanes) {
+    hn::Store(begin_update(update, weights + i, velocity + i), kTag, velocity + i);
+  }
+  multiply(Product<float>{{rows.count, examples, width}, left, right, {velocity, width}});
+  for (Index row = 0; row < size && update.last; row += width) {
+    for (Index i = 0; i < width; i += kLanes) {
+      take_step(steps + i, hn::Load(kTag, velocity + row + i), weights + row + i);
     }
-    for (Index k = 0; k < size.depth; ++k) {
-      Vector row = hn::LoadU(kTag, right.data + k * right.stride + column);
-      DDSWEEP_PIN(row);
-      DDSWEEP_UNROLL for (Index i = 0; i < Height; ++i) {
-        const float entry = left.data[i * left.row_stride + k * left.column_stride];
-        sums[i] = hn::MulAdd(hn::Set(kTag, entry), row, sums[i]);
+  }
+}
+
+template <Index Vectors>
+void train_vectors(const SparseChunk<float>& inputs, const float* HWY_RESTRICT gradients,
+                   Update update, Tile& tile) {
+  constexpr Index kWidth = Vectors * kLanes;
+  const float* HWY_RESTRICT steps = tile.steps.data();
+  float* HWY_RESTRICT weights = tile.weights.data();
+  float* HWY_RESTRICT velocity = tile.velocity.data();
+  const Run<float>* const runs = inputs.runs.data();
+  const Run<float>* run = runs;
+  for (const std::uint32_t end : inputs.ends) {
+    std::array<Vector, kRun * Vectors> sums;
+    DDSWEEP_UNROLL for (Index v = 0; v < kRun * Vectors; ++v) {
+      sums[v] = begin_update(update, weights + v * kLanes, velocity + v * kLanes);
+      __builtin_prefetch(velocity + 2 * kRun * kWidth + v * kLanes);
+      __builtin_prefetch(weights + 2 * kRun * kWidth + v * kLanes);
+    }
+    for (; run != runs + end; ++run) {
+      const float* row = gradients + Index{run->place} * kWidth;
+      DDSWEEP_PIN_POINTER(row);
+      std::array<Vector, Vectors> gradient;
+      DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
+        gradient[v] = hn::Load(kTag, row + v * kLanes);
+        DDSWEEP_PIN(gradient[v]);
+      }
+      DDSWEEP_UNROLL for (Index i = 0; i < kRun; ++i) {
+        const Vector value = hn::Set(kTag, run->values[i]);
+        DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
+          sums[i * Vectors + v] = hn::MulAdd(value, gradient[v], sums[i * Vectors + v]);
+        }
       }
     }
-    DDSWEEP_UNROLL for (Index i = 0; i < Height; ++i) {
-      hn::StoreU(sums[i], kTag, result.data + i * result.stride + column);
+    DDSWEEP_UNROLL for (Index v = 0; v < kRun * Vectors; ++v) {
+      hn::Store(sums[v], kTag, velocity + v * kLanes);
+      if (update.last) take_step(steps + v % Vectors * kLanes, sums[v], weights + v * kLanes);
     }
+    weights += kRun * kWidth;
+    velocity += kRun * kWidth;
   }
 }
 
-void multiply_all(Entries left, Rows<const float> right, Rows<const float> start,
-                  Rows<float> result, ProductSize size) {
-  constexpr Index kHeight = 8;
-  for (Index row = 0; row < size.rows; row += kHeight) {
-    with_constant<kHeight>(size.rows - row, [&](auto height) {
-      multiply_rows<height>(left, right, start, result, size);
-    });
-    left.data += kHeight * left.row_stride;
-    start.data += kHeight * start.stride;
-    result.data += kHeight * result.stride;
-  }
-}
-
-void begin_all(const Update& update, const float* weights, float* velocity, Index count) {
-  for (Index i = 0; i < count; i += kLanes) {
-    hn::Store(carried_over(update, hn::Load(kTag, weights + i), hn::Load(kTag, velocity + i)), kTag,
-              velocity + i);
-  }
-}
-
-void end_all(float step, float* weights, const float* velocity, Index count) {
-  for (Index i = 0; i < count; i += kLanes) {
-    hn::Store(hn::NegMulAdd(hn::Set(kTag, step), hn::Load(kTag, velocity + i),
-                            hn::Load(kTag, weights + i)),
-              kTag, weights + i);
-  }
+void train_any(const SparseChunk<float>& inputs, const float* gradients, Update update,
+               Tile& tile) {
+  with_constant<tile_vectors(kLanes * sizeof(float))>(tile.width / kLanes, [&](auto vectors) {
+    train_vectors<vectors>(inputs, gradients, update, tile);
+  });
 }
 
 void subtract_all(Rows<const float> targets, std::span<const std::int32_t> rows, float scale,
@@ -85,78 +104,26 @@ void subtract_all(Rows<const float> targets, std::span<const std::int32_t> rows,
   }
 }
 
-void rectify_all(Rows<const float> sums, Rows<float> out, Index rows, Index columns) {
+void rectify_all(Rows<const float> sums, const float* bias, Rows<float> out, Index rows) {
   for (Index row = 0; row < rows; ++row) {
-    for (Index i = 0; i < columns; i += kLanes) {
-      hn::StoreU(hn::Max(hn::LoadU(kTag, sums.data + row * sums.stride + i), hn::Zero(kTag)), kTag,
-                 out.data + row * out.stride + i);
+    for (Index i = 0; i < sums.stride; i += kLanes) {
+      const Vector sum =
+          hn::Add(hn::Load(kTag, sums.data + row * sums.stride + i), hn::Load(kTag, bias + i));
+      hn::Store(hn::Max(sum, hn::Zero(kTag)), kTag, out.data + row * out.stride + i);
     }
   }
 }
 
-void mask_all(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out, Index rows,
-              Index columns) {
+void mask_all(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out, Index rows) {
   for (Index row = 0; row < rows; ++row) {
-    for (Index i = 0; i < columns; i += kLanes) {
+    for (Index i = 0; i < out.stride; i += kLanes) {
       const auto active =
-          hn::Gt(hn::LoadU(kTag, hidden.data + row * hidden.stride + i), hn::Zero(kTag));
-      hn::StoreU(
-          hn::IfThenElseZero(active, hn::LoadU(kTag, gradients.data + row * gradients.stride + i)),
+          hn::Gt(hn::Load(kTag, hidden.data + row * hidden.stride + i), hn::Zero(kTag));
+      hn::Store(
+          hn::IfThenElseZero(active, hn::Load(kTag, gradients.data + row * gradients.stride + i)),
           kTag, out.data + row * out.stride + i);
     }
   }
-}
-
-template <Index Vectors>
-void train_vectors(const TransposedChunk& chunk, const float* HWY_RESTRICT gradients, Update update,
-                   const float* HWY_RESTRICT steps, Tile& tile) {
-  constexpr Index kWidth = Vectors * kLanes;
-  float* HWY_RESTRICT weights = tile.weights.data();
-  float* HWY_RESTRICT velocity = tile.velocity.data();
-  constexpr Index kAhead = 2;
-  const Pair<float>* const entries = chunk.entries.data();
-  const Pair<float>* pair = entries;
-  for (const std::uint32_t end : chunk.ends) {
-    DDSWEEP_UNROLL for (Index line = 0; line < 2 * kWidth; line += 16) {
-      hwy::Prefetch(velocity + kAhead * 2 * kWidth + line);
-      hwy::Prefetch(weights + kAhead * 2 * kWidth + line);
-    }
-    std::array<Vector, 2 * Vectors> sums;  // the pair's two rows
-    DDSWEEP_UNROLL for (Index v = 0; v < 2 * Vectors; ++v) {
-      sums[v] = hn::Load(kTag, velocity + v * kLanes);
-      if (update.first) {
-        sums[v] = carried_over(update, hn::Load(kTag, weights + v * kLanes), sums[v]);
-      }
-    }
-    for (; pair != entries + end; ++pair) {
-      const float* row = gradients + Index{pair->row} * kWidth;
-      DDSWEEP_PIN_POINTER(row);
-      const Vector first = hn::Set(kTag, pair->first);
-      const Vector second = hn::Set(kTag, pair->second);
-      DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
-        Vector gradient = hn::Load(kTag, row + v * kLanes);
-        DDSWEEP_PIN(gradient);
-        sums[v] = hn::MulAdd(first, gradient, sums[v]);
-        sums[Vectors + v] = hn::MulAdd(second, gradient, sums[Vectors + v]);
-      }
-    }
-    DDSWEEP_UNROLL for (Index v = 0; v < 2 * Vectors; ++v) {
-      hn::Store(sums[v], kTag, velocity + v * kLanes);
-      if (!update.last) continue;
-      const Vector step = hn::Load(kTag, steps + v % Vectors * kLanes);
-      hn::Store(hn::NegMulAdd(step, sums[v], hn::Load(kTag, weights + v * kLanes)), kTag,
-                weights + v * kLanes);
-    }
-    weights += 2 * kWidth;
-    velocity += 2 * kWidth;
-  }
-}
-
-void train_any(const TransposedChunk& chunk, const float* gradients, const Update& update,
-               const float* steps, Tile& tile) {
-  with_constant<kTileVectors>(tile.width / kLanes, [&](auto vectors) {
-    train_vectors<vectors>(chunk, gradients, update, steps, tile);
-  });
 }
 
 }  // namespace ddsweep::network::HWY_NAMESPACE
@@ -165,25 +132,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ddsweep::network {
 
-HWY_EXPORT(multiply_all);
-HWY_EXPORT(begin_all);
-HWY_EXPORT(end_all);
+HWY_EXPORT(train_rows);
+HWY_EXPORT(train_any);
 HWY_EXPORT(subtract_all);
 HWY_EXPORT(rectify_all);
 HWY_EXPORT(mask_all);
-HWY_EXPORT(train_any);
 
-void multiply(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result,
-              ProductSize size) {
-  HWY_DYNAMIC_DISPATCH(multiply_all)(left, right, start, result, size);
+void train_dense(Entries<float> left, Rows<const float> right, Index examples, const Update& update,
+                 Tile& tile, RowRange rows) {
+  HWY_DYNAMIC_DISPATCH(train_rows)(left, right, examples, update, tile, rows);
 }
 
-void begin_update(const Update& update, const float* weights, float* velocity, Index count) {
-  if (update.first) HWY_DYNAMIC_DISPATCH(begin_all)(update, weights, velocity, count);
-}
-
-void end_update(float step, float* weights, const float* velocity, Index count) {
-  HWY_DYNAMIC_DISPATCH(end_all)(step, weights, velocity, count);
+void train_sparse(const SparseChunk<float>& inputs, const float* gradients, const Update& update,
+                  Tile& tile) {
+  HWY_DYNAMIC_DISPATCH(train_any)(inputs, gradients, update, tile);
 }
 
 void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> rows, float scale,
@@ -191,18 +153,13 @@ void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> r
   HWY_DYNAMIC_DISPATCH(subtract_all)(targets, rows, scale, outputs);
 }
 
-void rectify(Rows<const float> sums, Rows<float> out, Index rows, Index columns) {
-  HWY_DYNAMIC_DISPATCH(rectify_all)(sums, out, rows, columns);
+void rectify(Rows<const float> sums, const float* bias, Rows<float> out, Index rows) {
+  HWY_DYNAMIC_DISPATCH(rectify_all)(sums, bias, out, rows);
 }
 
 void mask_inactive(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out,
-                   Index rows, Index columns) {
-  HWY_DYNAMIC_DISPATCH(mask_all)(gradients, hidden, out, rows, columns);
-}
-
-void train_tile(const TransposedChunk& chunk, const float* gradients, const Update& update,
-                const float* steps, Tile& tile) {
-  HWY_DYNAMIC_DISPATCH(train_any)(chunk, gradients, update, steps, tile);
+                   Index rows) {
+  HWY_DYNAMIC_DISPATCH(mask_all)(gradients, hidden, out, rows);
 }
 
 }  // namespace ddsweep::network

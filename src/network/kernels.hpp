@@ -5,7 +5,8 @@
 
 #include <span>
 
-#include "ddsweep/sparse/product.hpp"
+#include "ddsweep/dense/product.hpp"
+#include "ddsweep/sparse/chunk.hpp"
 
 namespace ddsweep::network {
 
@@ -17,63 +18,44 @@ struct Update {
   float decay;
 };
 
-/// A row-major matrix whose rows may be read and written up to a whole number of vectors.
-template <typename T>
-struct Rows {
-  T* data;
-  Index stride;
+/// A row-major matrix of weights, a whole number of vectors wide.
+struct Tile {
+  Tile(Index rows, Index columns)
+      : width(columns), weights(rows * width), velocity(rows * width), steps(width) {}
+
+  Index width;
+  AlignedVector<float> weights;
+  AlignedVector<float> velocity;
+  AlignedVector<float> steps;  ///< each column's learning rate
 };
 
-/// A matrix that is read one entry at a time.
-struct Entries {
-  const float* data;
-  Index row_stride;
-  Index column_stride;
+struct RowRange {
+  Index first;
+  Index count;
 };
 
-struct ProductSize {
-  Index rows;
-  Index depth;
-  Index columns;
-};
+/// What a bias is multiplied by, in every example.
+inline constexpr float kBiasInput = 1;
+inline constexpr Entries<float> kBiasInputs{&kBiasInput, 0, 0};
 
-/// result = start + left * right, for the small matrices of the output layer. `start` may be the
-/// result itself, or one row with a stride of zero.
-void multiply(Entries left, Rows<const float> right, Rows<const float> start, Rows<float> result,
-              ProductSize size);
+/// Updates some rows of a tile by the gradient left * right, a sum over `examples`.
+void train_dense(Entries<float> left, Rows<const float> right, Index examples, const Update& update,
+                 Tile& tile, RowRange rows);
 
-/// The two halves of an Update for `count` parameters, a whole number of vectors.
-void begin_update(const Update& update, const float* weights, float* velocity, Index count);
-void end_update(float step, float* weights, const float* velocity, Index count);
+/// The same for inputs' * gradients and all the inputs' rows, in one sweep. `gradients` is aligned,
+/// and as wide as the tile.
+void train_sparse(const SparseChunk<float>& inputs, const float* gradients, const Update& update,
+                  Tile& tile);
 
 /// outputs = scale * (outputs - targets[rows]), both with the stride of the targets
 void subtract_targets(Rows<const float> targets, std::span<const std::int32_t> rows, float scale,
                       float* outputs);
 
-/// out = max(sums, 0)
-void rectify(Rows<const float> sums, Rows<float> out, Index rows, Index columns);
+/// out = max(sums + bias, 0), for as many columns as the stride of the sums
+void rectify(Rows<const float> sums, const float* bias, Rows<float> out, Index rows);
 
-/// out = gradients where hidden > 0, and 0 elsewhere
+/// out = gradients where hidden > 0, and 0 elsewhere, for as many columns as the stride of `out`
 void mask_inactive(Rows<const float> gradients, Rows<const float> hidden, Rows<float> out,
-                   Index rows, Index columns);
-
-/// A chunk of examples by columns: for each pair of inputs, the examples that have either.
-struct TransposedChunk {
-  static constexpr Index kRows = 128;
-  std::vector<Pair<float>> entries;
-  std::vector<std::uint32_t> ends;  ///< of each pair's entries
-};
-
-/// The hidden weights of one to kTileVectors vectors of units, two rows for each pair of inputs.
-struct Tile {
-  Index width;
-  AlignedVector<float> weights;
-  AlignedVector<float> velocity;
-};
-
-/// The backward pass and the update in one sweep over the tile. `gradients`, at the hidden sums, is
-/// a tile with a row for each example; `steps` has each unit's learning rate.
-void train_tile(const TransposedChunk& chunk, const float* gradients, const Update& update,
-                const float* steps, Tile& tile);
+                   Index rows);
 
 }  // namespace ddsweep::network

@@ -38,7 +38,7 @@ class NetworkModel final : public Model {
   NetworkModel(const Job& job, const Dataset& data)
       : Model(ModelKind::kNetwork, data.shape(), own_columns(job.network)),
         context_(*this, job, data),
-        density_(context_.sparse ? pair_density(data.test.inputs) : 1) {}
+        density_(context_.sparse ? run_density(data.test.inputs) : 1) {}
 
   // One chain, and one scratch network for each width, serve every switch point.
   [[nodiscard]] Cell task_key(const Cell& cell) const override {
@@ -120,7 +120,7 @@ class NetworkModel final : public Model {
   [[nodiscard]] double seconds_per_cost() const override {
     constexpr Index kWidth = 100;
     const Learner learner(scratch_weights(context_.data.shape(), kWidth, 0, 1), 1);
-    Pack pack(std::array{&learner.state}, context_.sparse);
+    Pack pack(std::array{&learner.state});
     std::vector<std::int32_t> order(std::min<Index>(context_.test.size(), 2048));
     std::iota(order.begin(), order.end(), 0);
     return least_seconds([&] {

@@ -5,57 +5,75 @@
 
 namespace ddsweep::network {
 
-OutputLayer::OutputLayer(const State& network)
-    : width_(network.weights.width),
-      outputs_(network.weights.shape.outputs),
-      stride_(round_up(outputs_, simd_lanes<float>())),
-      weights_((width_ + 1) * stride_),
-      velocity_(weights_.size()),
-      transposed_((outputs_ + 1) * round_up(width_, simd_lanes<float>())) {
-  for (Index row = 0; row <= width_; ++row) {
-    std::copy_n(&network.weights.output[row * outputs_], outputs_, &weights_[row * stride_]);
-    std::copy_n(&network.velocity.output[row * outputs_], outputs_, &velocity_[row * stride_]);
+void OutputLayer::for_each_parameter(auto& layer, const auto& visit) {
+  for (Index output = 0; output < layer.outputs_; ++output) {
+    for (Index unit = 0; unit < layer.width_; ++unit) {
+      visit(unit * layer.outputs_ + output, layer.by_output_,
+            output * layer.by_output_.width + unit);
+    }
+    visit(layer.width_ * layer.outputs_ + output, layer.bias_, output);
   }
 }
 
+// The weights have one more row, which stays zero.
+OutputLayer::OutputLayer(const State& network)
+    : width_(network.weights.width),
+      outputs_(network.weights.shape.outputs),
+      by_output_(outputs_ + 1, round_up(width_, simd_lanes<float>())),
+      bias_(1, round_up(outputs_, simd_lanes<float>())),
+      by_unit_(width_ * bias_.width) {
+  for_each_parameter(*this, [&](Index own, Tile& tile, Index place) {
+    tile.weights[place] = network.weights.output[own];
+    tile.velocity[place] = network.velocity.output[own];
+  });
+  refresh_by_unit();
+}
+
 void OutputLayer::unpack(State& state) const {
-  for (Index row = 0; row <= width_; ++row) {
-    std::copy_n(&weights_[row * stride_], outputs_, &state.weights.output[row * outputs_]);
-    std::copy_n(&velocity_[row * stride_], outputs_, &state.velocity.output[row * outputs_]);
+  for_each_parameter(*this, [&](Index own, const Tile& tile, Index place) {
+    state.weights.output[own] = tile.weights[place];
+    state.velocity.output[own] = tile.velocity[place];
+  });
+}
+
+void OutputLayer::refresh_by_unit() {
+  const Index stride = bias_.width;
+  for (Index output = 0; output < outputs_; ++output) {
+    const float* row = &by_output_.weights[output * by_output_.width];
+    for (Index unit = 0; unit < width_; ++unit) by_unit_[unit * stride + output] = row[unit];
   }
 }
 
 bool OutputLayer::is_finite() const {
-  return std::ranges::all_of(std::span(&weights_[width_ * stride_], outputs_),
+  return std::ranges::all_of(std::span(bias_.weights).first(outputs_),
                              [](float bias) { return std::isfinite(bias); });
 }
 
+void OutputLayer::set_step(float step) {
+  // The lanes past the last unit see a neighbour's activations, and must not learn from them.
+  std::fill_n(by_output_.steps.begin(), width_, step);
+  std::fill_n(bias_.steps.begin(), outputs_, step);
+}
+
 void OutputLayer::forward(Rows<const float> hidden, Index rows, Rows<float> outputs) const {
-  multiply({hidden.data, hidden.stride, 1}, {weights_.data(), stride_},
-           {&weights_[width_ * stride_], 0}, outputs, {rows, width_, outputs_});
+  multiply(Product<float>{{rows, width_, outputs_},
+                          {hidden.data, hidden.stride, 1},
+                          {by_unit_.data(), bias_.width},
+                          outputs,
+                          {bias_.weights.data(), 0}});
 }
 
 void OutputLayer::backward(Rows<const float> hidden, Index rows, Rows<const float> at_outputs,
-                           Rows<float> at_hidden, const Update& update, float step) {
-  const Index padded = std::ssize(transposed_) / (outputs_ + 1);
-  for (Index output = 0; output < outputs_ && update.first; ++output) {
-    for (Index unit = 0; unit < width_; ++unit) {
-      transposed_[output * padded + unit] = weights_[unit * stride_ + output];
-    }
-  }
-  multiply({at_outputs.data, at_outputs.stride, 1}, {transposed_.data(), padded},
-           {&transposed_[outputs_ * padded], 0}, at_hidden, {rows, outputs_, width_});
-
-  const auto add_gradient = [&](Entries activations, Index first, Index count) {
-    float* velocity = &velocity_[first * stride_];
-    multiply(activations, at_outputs, {velocity, stride_}, {velocity, stride_},
-             {count, rows, outputs_});
-  };
-  constexpr float kBiasInput = 1;
-  begin_update(update, weights_.data(), velocity_.data(), std::ssize(weights_));
-  add_gradient({hidden.data, 1, hidden.stride}, 0, width_);
-  add_gradient({&kBiasInput, 0, 0}, width_, 1);
-  if (update.last) end_update(step, weights_.data(), velocity_.data(), std::ssize(weights_));
+                           Rows<float> at_hidden, const Update& update) {
+  const Entries<float> misses{at_outputs.data, at_outputs.stride, 1};
+  multiply(Product<float>{{rows, outputs_, width_},
+                          misses,
+                          {by_output_.weights.data(), by_output_.width},
+                          at_hidden,
+                          {&by_output_.weights[outputs_ * by_output_.width], 0}});
+  train_dense(misses.transposed(), hidden, rows, update, by_output_, {0, outputs_});
+  train_dense(kBiasInputs, at_outputs, rows, update, bias_, {0, 1});
+  if (update.last) refresh_by_unit();
 }
 
 }  // namespace ddsweep::network

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "network/flush_denormals.hpp"
 
 namespace ddsweep::network {
 namespace {
 
-void add_errors(const Feed& feed, std::span<const std::int32_t> rows, const float* outputs,
-                Index kept, Errors& errors) {
-  for (const Index row : rows) {
+void add_errors(const Feed& feed, RowRange rows, const float* outputs, Index kept, Errors& errors) {
+  for (Index row = rows.first; row < rows.first + rows.count; ++row) {
     const std::span output(outputs, feed.truth.outputs);
     for (Index k = 0; k < feed.truth.outputs; ++k) {
       const double miss = double{output[k]} - feed.targets[row * feed.stride + k];
@@ -42,70 +40,66 @@ Feed::Feed(const Examples& examples, bool sparse)
   }
 }
 
-Pack::Pack(std::span<const State* const> networks, bool sparse)
-    : hidden_layer_(sparse ? make_sparse_layer(networks) : make_dense_layer(networks)) {
+Pack::Pack(std::span<const State* const> networks) : hidden_layer_(networks) {
   const Index lanes = simd_lanes<float>();
   for (const State* network : networks) stride_ += output_layers_.emplace_back(*network).width();
   // Room for the last network's spill, in an odd number of vectors: an even number would put the
   // same unit of many examples in the same cache set.
   stride_ = (ceil_div(stride_, lanes) + 1) / 2 * 2 * lanes + lanes;
-  hidden_.resize(hidden_layer_->chunk_rows() * stride_);
+  hidden_.resize(kChunkRows * stride_);
   gradients_.resize(hidden_.size());
-  outputs_.resize(hidden_layer_->chunk_rows() *
-                  round_up(networks.front()->weights.shape.outputs, lanes));
+  outputs_.resize(kChunkRows * round_up(networks.front()->weights.shape.outputs, lanes));
 }
 
 void Pack::train_epoch(const Feed& feed, std::span<const std::int32_t> order,
                        const NetworkSettings& settings, std::span<const float> steps) {
   const FlushDenormals flush;
-  hidden_layer_->set_steps(steps);
+  hidden_layer_.set_steps(steps);
+  for (std::size_t i = 0; i < steps.size(); ++i) output_layers_[i].set_step(steps[i]);
   while (!order.empty()) {
     const Index batch = std::min(settings.batch, std::ssize(order));
     const auto scale = static_cast<float>(2 / real(batch * feed.truth.outputs));
     for (Index done = 0, count = 0; done < batch; done += count) {
-      count = std::min(hidden_layer_->chunk_rows(), batch - done);
+      count = std::min(kChunkRows, batch - done);
       const Update update{done == 0, done + count == batch, static_cast<float>(settings.momentum),
                           static_cast<float>(settings.weight_decay)};
-      train_chunk(feed, order.subspan(done, count), scale, update, steps);
+      train_chunk(feed, order.subspan(done, count), scale, update);
     }
     order = order.subspan(batch);
   }
 }
 
 void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale,
-                       const Update& update, std::span<const float> steps) {
-  hidden_layer_->forward(feed.inputs, rows, {hidden_.data(), stride_});
+                       const Update& update) {
+  chunk_.gather(feed.inputs, rows);
+  hidden_layer_.forward(chunk_, {hidden_.data(), stride_});
   Index unit = 0;
-  for (std::size_t i = 0; i < output_layers_.size(); ++i) {
-    OutputLayer& layer = output_layers_[i];
-    layer.forward({&hidden_[unit], stride_}, std::ssize(rows), {outputs_.data(), feed.stride});
+  for (OutputLayer& layer : output_layers_) {
+    layer.forward({&hidden_[unit], stride_}, chunk_.rows(), {outputs_.data(), feed.stride});
     subtract_targets({feed.targets.data(), feed.stride}, rows, scale, outputs_.data());
-    layer.backward({&hidden_[unit], stride_}, std::ssize(rows), {outputs_.data(), feed.stride},
-                   {&gradients_[unit], stride_}, update, steps[i]);
+    layer.backward({&hidden_[unit], stride_}, chunk_.rows(), {outputs_.data(), feed.stride},
+                   {&gradients_[unit], stride_}, update);
     unit += layer.width();
   }
-  hidden_layer_->backward(std::ssize(rows), {hidden_.data(), stride_}, {gradients_.data(), stride_},
-                          update);
+  hidden_layer_.backward(chunk_, {hidden_.data(), stride_}, {gradients_.data(), stride_}, update);
 }
 
 std::vector<Errors> Pack::evaluate(const Feed& feed, Index kept) {
   const FlushDenormals flush;
   std::vector<Errors> all(output_layers_.size());
   std::vector<float> activity(stride_);
-  std::vector<std::int32_t> rows;
-  for (Index first = 0; first < feed.size(); first += std::ssize(rows)) {
-    rows.resize(std::min(hidden_layer_->chunk_rows(), feed.size() - first));
-    std::iota(rows.begin(), rows.end(), first);
-    hidden_layer_->forward(feed.inputs, rows, {hidden_.data(), stride_});
-    for (Index row = 0; row < std::ssize(rows); ++row) {
+  for (Index first = 0; first < feed.size(); first += kChunkRows) {
+    chunk_.point_at(feed.inputs, first);
+    hidden_layer_.forward(chunk_, {hidden_.data(), stride_});
+    for (Index row = 0; row < chunk_.rows(); ++row) {
       std::transform(activity.begin(), activity.end(), &hidden_[row * stride_], activity.begin(),
                      std::plus());
     }
     Index unit = 0;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      output_layers_[i].forward({&hidden_[unit], stride_}, std::ssize(rows),
+      output_layers_[i].forward({&hidden_[unit], stride_}, chunk_.rows(),
                                 {outputs_.data(), feed.stride});
-      add_errors(feed, rows, outputs_.data(), kept, all[i]);
+      add_errors(feed, {first, chunk_.rows()}, outputs_.data(), kept, all[i]);
       unit += output_layers_[i].width();
     }
   }
@@ -121,7 +115,7 @@ std::vector<Errors> Pack::evaluate(const Feed& feed, Index kept) {
 }
 
 void Pack::unpack(std::size_t network, State& state) const {
-  hidden_layer_->unpack(network, state);
+  hidden_layer_.unpack(network, state);
   output_layers_[network].unpack(state);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ddsweep/job/job.hpp"
+#include "network/hidden_layer.hpp"
 #include "network/output_layer.hpp"
 
 namespace ddsweep::network {
@@ -27,7 +28,7 @@ struct Errors {
 /// Independent networks that take the same batches, and so share the work of reading them.
 class Pack {
  public:
-  Pack(std::span<const State* const> networks, bool sparse);
+  explicit Pack(std::span<const State* const> networks);
 
   /// One pass over `order`, with a learning rate for each network.
   void train_epoch(const Feed& feed, std::span<const std::int32_t> order,
@@ -45,9 +46,10 @@ class Pack {
 
  private:
   void train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale,
-                   const Update& update, std::span<const float> steps);
+                   const Update& update);
 
-  std::unique_ptr<HiddenLayer> hidden_layer_;
+  Chunk chunk_;
+  HiddenLayer hidden_layer_;
   std::vector<OutputLayer> output_layers_;
   Index stride_ = 0;
   AlignedVector<float> hidden_;     // chunk x stride

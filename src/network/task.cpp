@@ -222,7 +222,7 @@ Row Task::row_of(const Learner& learner) const {
   row.values[kBestEpoch] = real(learner.best_epoch);
   row.values[kGrown] = grown ? 1 : 0;
   if (learner.stage == Stage::kFinished) {
-    Pack pack(std::array{&learner.state}, context_.sparse);
+    Pack pack(std::array{&learner.state});
     const Errors train = pack.evaluate(course_.train_feed()).front();
     const Errors test = pack.evaluate(context_.test, context_.job.measure.predictions).front();
     row.predictions = test.predictions;

@@ -114,7 +114,7 @@ void Course::train(std::span<Learner* const> learners, const std::function<bool(
     states.push_back(&learner->state);
   }
 
-  Pack pack(states, train_feed_.inputs.prefers_sparse());
+  Pack pack(states);
   if (until == 0) observe(pack, behind);
   std::vector<float> steps(behind.size());
   for (Index next = epoch; next < until; ++next) {

@@ -27,6 +27,14 @@ struct Weights {
   std::vector<float> output;  ///< (width + 1) x outputs
 };
 
+/// A network's weights and their velocity.
+struct State {
+  Weights weights;
+  Weights velocity;
+
+  void serialize(auto& archive) { archive(weights, velocity); }
+};
+
 /// Glorot uniform weights times `scale`, and zero biases.
 Weights scratch_weights(Shape shape, Index width, Index seed, double scale);
 

@@ -7,30 +7,30 @@
 #pragma once
 
 #include "ridge/cholesky.hpp"
+#include "ridge/kernel.hpp"
 
 namespace ddsweep::ridge {
 
 class Band {
  public:
-  /// False if a factorisation breaks down.
-  bool factor(const Columns& kernel, double shift, ConstView added) {
-    if (base_.factor(kernel, kernel.rows(), shift) < kernel.rows()) return false;
-    whitened_ = added;
-    if (added.cols() == 0) return true;
+  /// For the widths from the kernel's to `widest`. False if a factorisation breaks down.
+  bool factor(const Kernel& kernel, double shift, Index widest) {
+    const Index samples = kernel.gram().size();
+    if (base_.factor(kernel.gram(), samples, shift) < samples) return false;
+    whitened_ = kernel.columns_up_to(widest);
     base_.forward(whitened_);
-    Columns capacitance = zero_gram(added.cols());
-    add_outer_products(capacitance, whitened_.transpose());
-    return capacitance_.factor(capacitance, added.cols(), 1) == added.cols();
+    Gram capacitance(whitened_.cols());
+    capacitance.add_outer_products(whitened_.transpose());
+    return capacitance_.factor(capacitance, capacitance.size(), 1) == capacitance.size();
   }
 
   /// Applies the inverse with the first `count` added columns to x.
   void solve(Index count, View x) const {
+    if (count == 0) return base_.solve(x);
     base_.forward(x);
-    if (count > 0) {
-      Matrix along = whitened_.leftCols(count).transpose() * x;
-      capacitance_.solve(along);
-      x.noalias() -= whitened_.leftCols(count) * along;
-    }
+    Matrix along = whitened_.leftCols(count).transpose() * x;
+    capacitance_.solve(along);
+    x.noalias() -= whitened_.leftCols(count) * along;
     base_.backward(x);
   }
 

@@ -2,7 +2,6 @@
 
 #include "ridge/dual_plan.hpp"
 #include "ridge/scorer.hpp"
-#include "ridge/solvers.hpp"
 #include "ridge/trust.hpp"
 
 namespace ddsweep::ridge::cost {
@@ -12,51 +11,68 @@ constexpr double kPerCall = 2e5;     // allocations and the set-up of BLAS
 constexpr double kPerElement = 40;   // a pass over memory
 constexpr double kPerNormal = 1000;  // drawing one Gaussian number
 constexpr double kSkinny = 2;        // a product with a few columns
+constexpr double kPanels = 0.9;      // a product of panels
 constexpr double kFloat = 0.5;
 
 double padded(Index sides) { return real(round_up(sides + kProbes, 8)); }
 
-double primal(const TaskSize& size, std::span<const Request> requests) {
-  if (requests.empty()) return 0;
-  const Index widest = requests.back().width;
-  double total = real(size.samples) * real(widest) * real(widest) +
-                 real(std::ssize(all_penalties(requests))) * cholesky(widest);
-  for (const Request& request : requests) {
-    total += real(std::ssize(request.penalties)) *
-             (band_solve(request.width, 0, size.sides) / 2 +
-              2 * real(size.samples) * real(request.width) * real(size.sides));
+double primal(const Routes& routes, Index sides) {
+  double total = 0;
+  for (const double penalty : all_penalties(routes.primal)) {
+    const std::vector<Index> widths = widths_with(routes.primal, penalty);
+    total += cholesky(widths.back());
+    for (const Index width : widths) {
+      total += band_solve(width, 0, sides) / 2 + 2 * real(routes.samples) * real(width * sides);
+    }
   }
   return total;
 }
 
-double dual(const TaskSize& size, std::span<const Request> requests) {
+double dual(const Routes& routes, Index sides) {
+  Requests requests = routes.dual;
   if (requests.empty()) return 0;
-  const double samples = real(size.samples);
-  double total = samples * samples * real(requests.back().width);
+  const double samples = real(routes.samples);
+  double total = kPanels * samples * samples * real(requests.back().width);
   for (const Request& request : requests) {
-    total +=
-        2.2 * samples * real(request.width) * padded(size.sides * std::ssize(request.penalties));
+    total += 2.2 * samples * real(request.width) * padded(sides * std::ssize(request.penalties));
   }
   while (!requests.empty()) {
-    const BandPlan plan = plan_band(requests, Spectrum{size.samples}, size.sides);
+    const BandPlan plan = plan_band(requests, Spectrum{routes.samples}, sides);
     total += plan.cost;
     requests = requests.subspan(plan.widths);
   }
   return total;
 }
 
+double count_weights(Requests requests, Index sides) {
+  double weights = 0;
+  for (const auto& [width, penalties] : requests) {
+    weights += real(width) * real(sides) * real(std::ssize(penalties));
+  }
+  return weights;
+}
+
+// The same for crowded widths, which have a column for each step between them.
+double count_directions(Requests requests, Index sides) {
+  double directions = 0;
+  for (std::size_t i = 1; i < requests.size(); ++i) {
+    const Index gap = std::min(requests[i].width - requests[i - 1].width, sides);
+    directions += count_weights(requests.subspan(i, 1), gap);
+  }
+  return directions;
+}
+
 }  // namespace
 
 double cholesky(Index size) {
   const double n = real(size);
-  return 1.2 * n * n * n / 3 + 4 * kPerElement * n * n + kPerCall;
+  return kPanels * n * n * n / 3 + 2 * kPerElement * n * n + kPerCall;
 }
 
 double band(Index samples, Index added) {
   const double n = real(samples);
   const double m = real(added);
-  return cholesky(samples) +
-         (added == 0 ? 0 : 1.15 * n * n * m + 1.1 * n * m * m + cholesky(added));
+  return cholesky(samples) + (added == 0 ? 0 : n * n * m + n * m * m + cholesky(added));
 }
 
 double band_solve(Index samples, Index added, Index sides) {
@@ -71,41 +87,42 @@ double refinement(Index samples, Index width, Index sides) {
          (band_solve(samples, 0, sides) + kSkinny * 4 * real(samples) * real(width) * real(sides));
 }
 
-Estimate task(const TaskSize& size, std::span<const Request> all) {
-  const auto [crowded, rest] = split_crowded(all, size.sides);
-  const std::span<const Request> requests = rest;
-  const double widest = real(all.back().width);
-  const double inputs = size.projects ? real(size.inputs) : 0;
-  const double samples = real(size.samples);
+Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows, Index cells) {
+  const double samples = real(all.back().samples);
   const double tests = real(size.test_samples);
+  const double inputs = size.projects ? real(size.inputs) : 0;
+  const double gram_side = real(primal_width(all));
+  Estimate estimate{.cost = kPanels * samples * gram_side * gram_side};
+  double widest = 0;
+  double kernel_side = 0;
   double weights = 0;
-  for (const Request& request : requests) {
-    weights += real(request.width) * real(size.sides) * real(std::ssize(request.penalties));
-  }
-  const std::size_t split = first_dual(requests, size.samples);
   double directions = 0;
-  for (std::size_t i = 1; i < crowded.size(); ++i) {
-    const Index gap = std::min(crowded[i].width - crowded[i - 1].width, size.sides);
-    directions += real(crowded[i].width) * real(gap * std::ssize(crowded[i].penalties));
+  double rows_built = samples;
+  for (const Routes& routes : all) {
+    const double own_directions = count_directions(routes.crowded, size.sides);
+    estimate.cost +=
+        primal(routes, size.sides) + dual(routes, size.sides) +
+        6 * real(routes.samples) * own_directions +
+        real(cells) / real(std::ssize(all)) *
+            ((real(routes.samples) + tests) * real(size.outputs) * kPerElement / 2 + kPerCall);
+    directions += own_directions;
+    weights += count_weights(routes.primal, size.sides) + count_weights(routes.dual, size.sides);
+    widest = std::max(widest, real(routes.widest));
+    if (routes.widest > routes.samples) kernel_side = real(routes.samples);
+    rows_built += real(std::max<Index>(routes.samples - held_rows, 0));
   }
   const double pending = 4 * weights + 16 * directions;
-  const double per_feature = 3 * inputs * size.density + 2 * kPerElement;
-  const double passes = std::ceil(pending / Scorer::kPendingBytes);
+  const double precision = size.may_use_float ? kFloat : 1;
+  rows_built += precision * tests * std::ceil(pending / Scorer::kPendingBytes);
+  estimate.cost += widest * (kPerNormal * inputs + size.feature_cost() * rows_built) +
+                   weights * (precision * 2 * tests + 20 * kPerElement) + directions * 2 * tests;
 
-  Estimate estimate;
-  estimate.cost =
-      widest * (kPerNormal * inputs + per_feature * (samples + kFloat * passes * tests)) +
-      primal(size, requests.first(split)) + dual(size, requests.subspan(split)) +
-      weights * (kFloat * 2 * tests + 20 * kPerElement) + directions * (2 * tests + 6 * samples) +
-      real(size.cells) * ((samples + tests) * real(size.outputs) * kPerElement + kPerCall);
-
-  const double side = std::min(samples, widest);
-  const double band =
-      widest > samples ? 8 * samples * samples / 3 + kBandBytes * samples / 8000 : 0;
-  estimate.bytes = 8 * samples * widest + 4 * inputs * widest + 16 * side * side + band +
-                   std::min(pending, Scorer::kPendingBytes) +
-                   std::min(16 * directions, 24e3 * widest) +
-                   12 * (samples + tests) * real(size.inputs) * size.density;
+  const double dual_bytes = kernel_side * (11 * kernel_side + kBandBytes / 8000);
+  estimate.bytes =
+      8 * real(held_rows) * widest + 4 * inputs * widest +
+      std::max(8 * gram_side * gram_side, dual_bytes) + std::min(pending, Scorer::kPendingBytes) +
+      std::min(16 * directions, 24e3 * widest) +
+      12 * (samples + tests) * real(size.inputs) * size.density + 16 * samples * real(size.sides);
   return estimate;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ddsweep/model/model.hpp"
-#include "ridge/problem.hpp"
+#include "ridge/routes.hpp"
 
 namespace ddsweep::ridge::cost {
 
@@ -15,18 +15,6 @@ double band(Index samples, Index added);
 double band_solve(Index samples, Index added, Index sides);
 double refinement(Index samples, Index width, Index sides);
 
-/// The sizes that a task's cost depends on, beside its requests.
-struct TaskSize {
-  Index samples;
-  Index test_samples;
-  Index inputs;
-  double density;  ///< the share of the inputs that products have to touch
-  bool projects;   ///< whether each feature takes a product with the inputs
-  Index outputs;
-  Index sides;
-  Index cells;
-};
-
-Estimate task(const TaskSize& size, std::span<const Request> all);
+Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows, Index cells);
 
 }  // namespace ddsweep::ridge::cost

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
 #include "ridge/problem.hpp"
+#include "ridge/requests.hpp"
+#include "ridge/singular_values.hpp"
 
 namespace ddsweep::ridge {
 
@@ -19,20 +20,11 @@ struct Leverage {
   double unlimited_total = 0;
 };
 
+using TakeDiagnosis =
+    std::function<void(Index width, double penalty, const Leverage&, SingularRange)>;
+
 /// Calls `take` for each requested width and penalty, unless `stopping`.
-void for_each_leverage(
-    const Problem& problem, std::span<const Request> requests,
-    const std::function<bool()>& stopping,
-    const std::function<void(Index width, double penalty, const Leverage&)>& take);
-
-struct SingularRange {
-  double least;
-  double greatest;
-};
-
-/// Of the feature matrix at each requested width.
-std::map<Index, SingularRange> singular_ranges(const Problem& problem,
-                                               std::span<const Request> requests,
-                                               const std::function<bool()>& stopping);
+void diagnose(const Problem& problem, Requests requests, const std::function<bool()>& stopping,
+              const TakeDiagnosis& take);
 
 }  // namespace ddsweep::ridge

@@ -19,12 +19,12 @@ class DualSolver {
   DualSolver(const Problem& problem, Sink& sink)
       : problem_(problem),
         sink_(sink),
-        kernel_(zero_gram(problem.samples())),
+        kernel_(problem),
         probes_(draw_probes(problem.samples())),
         anchor_image_(Matrix::Zero(problem.samples(), problem.pulls())),
         spectrum_{problem.samples()} {}
 
-  std::vector<Request> solve(std::span<const Request> requests) {
+  std::vector<Request> solve(Requests requests) {
     while (!requests.empty() && !sink_.stopping()) {
       grow_kernel(requests.front().width);
       const BandPlan plan = plan_band(requests, spectrum_, problem_.sides());
@@ -52,9 +52,8 @@ class DualSolver {
   };
 
   void grow_kernel(Index width) {
-    add_outer_products(kernel_, problem_.features.middleCols(kernel_width_, width - kernel_width_));
-    kernel_width_ = width;
-    spectrum_.feature_square = rms_diagonal(kernel_, problem_.samples()) / real(width);
+    kernel_.grow_to(width);
+    spectrum_.feature_square = kernel_.rms_diagonal() / real(width);
   }
 
   // The right-hand sides, with the probes. A new width must be the largest so far.
@@ -63,7 +62,7 @@ class DualSolver {
         sides_.try_emplace(width, problem_.samples(), problem_.sides() + kProbes);
     if (is_new) {
       const Index added = width - image_width_;
-      anchor_image_.noalias() += problem_.features.middleCols(image_width_, added) *
+      anchor_image_.noalias() += problem_.features().middleCols(image_width_, added) *
                                  problem_.anchor_stream.middleRows(image_width_, added);
       image_width_ = width;
       place->second << problem_.targets, -anchor_image_ * problem_.anchor_scale(width).asDiagonal(),
@@ -72,16 +71,15 @@ class DualSolver {
     return place->second;
   }
 
-  void solve_band(std::span<const Request> requests, std::span<const PenaltyGroup> groups) {
+  void solve_band(Requests requests, std::span<const PenaltyGroup> groups) {
     for (const Request& request : requests) sides_at(request.width);
-    const auto added =
-        problem_.features.middleCols(kernel_width_, requests.back().width - kernel_width_);
+    const Index widest = requests.back().width;
     for (const PenaltyGroup& group : groups) {
       if (sink_.stopping()) break;
-      const bool factored = band_.factor(kernel_, group.shift, added);
+      const bool factored = band_.factor(kernel_, group.shift, widest);
       // Woodbury's identity is only as accurate as the base that it starts from.
       double base_error = factored ? 0 : std::numeric_limits<double>::infinity();
-      if (factored && added.cols() > 0) {
+      if (factored && widest > kernel_.width()) {
         Matrix solved = probes_;
         band_.solve(0, solved);
         base_error = error_of(solved);
@@ -97,7 +95,7 @@ class DualSolver {
 
   void solve_group(Index width, std::span<const double> penalties, const PenaltyGroup& group,
                    double base_error) {
-    const auto inverse = [&](View x) { band_.solve(width - kernel_width_, x); };
+    const auto inverse = [&](View x) { band_.solve(width - kernel_.width(), x); };
     std::vector<std::optional<Matrix>> solutions(penalties.size());
     if (base_error <= kRefinable) {
       Matrix solved = sides_at(width);
@@ -119,13 +117,13 @@ class DualSolver {
         }
         if (penalty == group.shift && refine_and_emit(found, error)) continue;
       }
-      const bool had_own_factor = penalty == group.shift && width == kernel_width_;
+      const bool had_own_factor = penalty == group.shift && width == kernel_.width();
       add_request(had_own_factor ? hopeless_ : to_retry_, width, penalty);
     }
   }
 
   [[nodiscard]] double error_of(ConstView solved_probes) const {
-    return expected_error(spectrum_.feature_square * real(kernel_width_), solved_probes);
+    return expected_error(kernel_.rms_diagonal(), solved_probes);
   }
 
   // The Rayleigh quotient of a solved probe lies a few times above the least eigenvalue. A penalty
@@ -139,12 +137,12 @@ class DualSolver {
   }
 
   bool refine_and_emit(Pending& found, double error) {
-    const auto features = problem_.features.leftCols(found.width);
+    const ConstView features = problem_.features().leftCols(found.width);
     Matrix weights = problem_.anchor_sides(found.width) + features.transpose() * found.coefficients;
     const auto correction = [&]() -> Matrix {
       Matrix change =
           problem_.target_sides() - features * weights - found.penalty * found.coefficients;
-      band_.solve(found.width - kernel_width_, change);
+      band_.solve(found.width - kernel_.width(), change);
       found.coefficients += change;
       return features.transpose() * change;
     };
@@ -164,7 +162,7 @@ class DualSolver {
       for (Index i = 0; i < std::ssize(some); ++i) {
         coefficients.middleCols(i * sides, sides) = some[i].coefficients;
       }
-      Matrix all = problem_.features.leftCols(some.back().width).transpose() * coefficients;
+      Matrix all = problem_.features().leftCols(some.back().width).transpose() * coefficients;
       Matrix anchor;
       for (Index i = 0; i < std::ssize(some); ++i) {
         if (anchor.rows() != some[i].width) anchor = problem_.anchor_sides(some[i].width);
@@ -182,14 +180,13 @@ class DualSolver {
       add_request(hopeless_, found.width, found.penalty);
       return;
     }
-    sink_.add({found.width, found.penalty, weights,
+    sink_.add({problem_.samples(), found.width, found.penalty, weights,
                problem_.target_sides() - found.penalty * found.coefficients});
   }
 
   const Problem& problem_;
   Sink& sink_;
-  Columns kernel_;
-  Index kernel_width_ = 0;
+  Kernel kernel_;
   Matrix probes_;
   Matrix anchor_image_;  // features times the anchor stream, up to image_width_
   Index image_width_ = 0;
@@ -204,8 +201,7 @@ class DualSolver {
 
 }  // namespace
 
-std::vector<Request> solve_dual(const Problem& problem, std::span<const Request> requests,
-                                Sink& sink) {
+std::vector<Request> solve_dual(const Problem& problem, Requests requests, Sink& sink) {
   return DualSolver(problem, sink).solve(requests);
 }
 

@@ -6,7 +6,6 @@
 
 #include "ridge/cost.hpp"
 #include "ridge/lanczos.hpp"
-#include "ridge/solvers.hpp"
 #include "ridge/trust.hpp"
 
 namespace ddsweep::ridge {
@@ -54,7 +53,7 @@ void centre_shift(PenaltyGroup& group, double floor) {
   group.shift = std::clamp(centre, group.least, group.most);
 }
 
-BandPlan best_band_for(std::vector<PenaltyGroup> groups, std::span<const Request> requests,
+BandPlan best_band_for(std::vector<PenaltyGroup> groups, Requests requests,
                        const Spectrum& spectrum, Index sides) {
   const Index samples = spectrum.samples;
   const Index base = requests.front().width;
@@ -79,8 +78,7 @@ BandPlan best_band_for(std::vector<PenaltyGroup> groups, std::span<const Request
 }
 
 // The requests that one band could take, within its memory.
-std::span<const Request> within_reach(std::span<const Request> requests, Index samples,
-                                      Index sides) {
+Requests within_reach(Requests requests, Index samples, Index sides) {
   std::size_t count = 0;
   double bytes = 0;
   for (const Request& request : requests) {
@@ -112,7 +110,7 @@ double expected_solves(const PenaltyGroup& group, const Spectrum& spectrum, Inde
   return 2 + std::log(1 / kLanczosTolerance) / std::log1p(2 / (root - 1));
 }
 
-BandPlan plan_band(std::span<const Request> requests, const Spectrum& spectrum, Index sides) {
+BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index sides) {
   requests = within_reach(requests, spectrum.samples, sides);
   const std::vector<double> penalties = all_penalties(requests);
   const auto plan_with = [&](Index groups) {

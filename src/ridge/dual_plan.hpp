@@ -3,7 +3,7 @@
 // further it reaches. A poor plan costs time, never accuracy.
 #pragma once
 
-#include "ridge/problem.hpp"
+#include "ridge/requests.hpp"
 
 namespace ddsweep::ridge {
 
@@ -33,7 +33,7 @@ struct BandPlan {
 };
 
 /// The band that starts at the first request and costs least for each width that it takes.
-BandPlan plan_band(std::span<const Request> requests, const Spectrum& spectrum, Index sides);
+BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index sides);
 
 /// The solves that a group should need at a width.
 double expected_solves(const PenaltyGroup& group, const Spectrum& spectrum, Index width);

@@ -15,9 +15,13 @@ constexpr Index kLeastInputs = 32;
 
 }  // namespace
 
+bool FloatCheck::is_tried(const TestSet& test) {
+  return test.inputs.rows() >= kLeastTestExamples && test.inputs.table().columns >= kLeastInputs;
+}
+
 FloatCheck::FloatCheck(const Setup& setup, const TestSet& test) : setup_(setup), test_(test) {
-  if (test.inputs.rows() < kLeastTestExamples || test.inputs.table().columns < kLeastInputs) return;
-  features_.resize(test.head.size(), setup.problem.features.cols());
+  if (!is_tried(test)) return;
+  features_.resize(test.head.size(), setup.features.held().cols());
   float_features_.resize(features_.rows(), features_.cols());
   setup.map->fill(test.head_inputs, {}, features_);
   setup.map->fill_float(test.head_inputs, {}, float_features_);
@@ -30,7 +34,7 @@ bool FloatCheck::allows(ConstView weights, const ColumnsOf<float>& rounded,
   const Matrix errors = (float_features_.leftCols(weights.rows()) * rounded).cast<double>() - exact;
   const Index outputs = setup_.problem.outputs;
   const double correlation =
-      (1 / std::sqrt(real(test_.inputs.rows())) + 1 / std::sqrt(real(setup_.problem.samples()))) /
+      (1 / std::sqrt(real(test_.inputs.rows())) + 1 / std::sqrt(real(cells[0].samples()))) /
       std::sqrt(real(outputs));
   return std::ranges::all_of(cells, [&](const Cell& cell) {
     const double ratio =

@@ -10,6 +10,9 @@ class FloatCheck {
  public:
   FloatCheck(const Setup& setup, const TestSet& test);
 
+  /// If not, predictions always use float64.
+  static bool is_tried(const TestSet& test);
+
   /// Whether rounding should move no cell's test loss by more than 1e-7 of itself.
   [[nodiscard]] bool allows(ConstView weights, const ColumnsOf<float>& rounded,
                             std::span<const Cell> cells) const;

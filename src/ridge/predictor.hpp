@@ -32,8 +32,8 @@ class Predictor {
   void run(Index rows, const Features& features, const Consumer& consume) {
     if (entries_.empty()) return;
     std::ranges::stable_sort(entries_, std::greater(), &Entry::width);
-    const Index tile_rows =
-        ceil_div(rows, ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, 4096)));
+    const Index tiles = ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, 4096));
+    const Index tile_rows = std::min(rows, round_up(ceil_div(rows, tiles), kChunkRows));
     const Index depth = std::min(kDepth, entries_.front().width());
     auto outputs = large_matrix<ColumnsOf<T>>(tile_rows, columns_);
     ColumnsOf<T> panel(depth, columns_);

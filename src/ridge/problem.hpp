@@ -11,17 +11,25 @@
 #include <span>
 #include <vector>
 
-#include "ddsweep/core/matrix.hpp"
+#include "ridge/training_features.hpp"
 
 namespace ddsweep::ridge {
 
+/// A view of numbers that live elsewhere.
 struct Problem {
-  Matrix features;       ///< samples x the largest width
-  Matrix targets;        ///< one block of `outputs` columns for each level of label noise
-  Matrix anchor_stream;  ///< the largest width x outputs, or no columns if every radius is zero
+  const TrainingFeatures& source;
+  ConstView targets;        ///< one block of `outputs` columns for each level of label noise
+  ConstView anchor_stream;  ///< the largest width x outputs, or no columns if every radius is zero
   Index outputs = 0;
 
-  [[nodiscard]] Index samples() const { return features.rows(); }
+  /// The same with only the first examples.
+  [[nodiscard]] Problem first(Index count) const {
+    return {source, targets.topRows(count), anchor_stream, outputs};
+  }
+  /// samples x the largest width. Only for a problem whose features are held.
+  [[nodiscard]] ConstView features() const { return source.held().topRows(samples()); }
+
+  [[nodiscard]] Index samples() const { return targets.rows(); }
   [[nodiscard]] Index pulls() const { return anchor_stream.cols(); }
   [[nodiscard]] Index sides() const { return targets.cols() + pulls(); }
 
@@ -43,13 +51,8 @@ struct Problem {
   }
 };
 
-/// The penalties, ascending, that are wanted at one width. Lists of requests ascend by width.
-struct Request {
-  Index width;
-  std::vector<double> penalties;
-};
-
 struct Solution {
+  Index samples;
   Index width;
   double penalty;
   ConstView weights;                         ///< width x sides
@@ -60,6 +63,7 @@ struct Solution {
 /// less that of `steps`, are the first columns of `basis`. Each further width adds the next column
 /// times the next row of `steps`. The pull is for the anchor stream as drawn, not yet of unit norm.
 struct Family {
+  Index samples;
   double penalty;
   std::vector<Index> widths;  ///< those that are wanted
   Matrix basis;
@@ -71,8 +75,6 @@ class Sink {
   virtual ~Sink() = default;
   virtual void add(const Solution& solution) = 0;
   virtual void add(Family family) = 0;
-  /// A good moment to pass on what has been added.
-  virtual void flush() {}
   [[nodiscard]] virtual bool stopping() const { return false; }
 };
 

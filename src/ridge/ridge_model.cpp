@@ -19,53 +19,55 @@ class RidgeModel final : public Model {
  public:
   RidgeModel(const Job& job, const Dataset& data)
       : Model(ModelKind::kRidge, data.shape(), Measures::columns(job.measure)),
-        settings_(job.model),
-        kept_examples_(job.measure.predictions),
+        job_(job),
+        traits_(checked_feature_traits(job, data.shape())),
         measures_(job, data),
         data_(data),
         test_(data),
-        density_(test_.inputs.prefers_sparse() ? pair_density(data.test.inputs) : 1) {
-    check_feature_map(job, data.shape());
-  }
+        density_(test_.inputs.prefers_sparse() ? run_density(data.test.inputs) : 1) {}
 
-  // Widths, penalties, radii and label noise all share the features and their factorisations.
+  // The cells of a seed share their features, unless those are made from the training examples.
+  // Measures share nothing between numbers of samples, and outweigh the rest.
   [[nodiscard]] Cell task_key(const Cell& cell) const override {
-    return Cell{}.with(Axis::kSamples, cell[Axis::kSamples]).with(Axis::kSeed, cell[Axis::kSeed]);
+    const bool apart = traits_.reads_training_set || measures_.any();
+    return Cell{}
+        .with(Axis::kSamples, apart ? cell[Axis::kSamples] : 0)
+        .with(Axis::kSeed, cell[Axis::kSeed]);
   }
 
   [[nodiscard]] Estimate estimate(std::span<const Cell> cells) const override {
-    const auto [inputs, outputs] = data_.shape();
-    const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
-    const Index samples = cells.front().samples();
-    const std::vector<Request> requests = requests_of(cells);
-    const bool projects = settings_.features != "identity" && settings_.features != "forest";
-    const Estimate solving = cost::task({samples, data_.test.size(), inputs, density_, projects,
-                                         outputs, blocks * outputs, std::ssize(cells)},
-                                        requests);
-    const Estimate measuring = measures_.estimate(samples, requests);
+    const TaskSize size = size_of(cells);
+    const std::vector<Routes> routes = routes_of(cells, size);
+    const Estimate solving = cost::task(size, routes, held_rows(routes), std::ssize(cells));
+    const Estimate measuring = measures_.estimate(cells);
     return {solving.cost + measuring.cost, solving.bytes + measuring.bytes};
   }
 
   void run(std::span<const Cell> cells, Reporter& reporter) const override {
     const double began = steady_seconds();
-    const Setup setup(settings_, data_, test_, cells);
-    auto measures = measures_.measure(setup, test_, cells, [&] { return reporter.stopping(); });
-    Scorer scorer(*this, setup, test_, {cells, std::move(measures), kept_examples_, began},
-                  reporter);
-    solve(setup.problem, requests_of(cells), scorer);
+    const TaskSize size = size_of(cells);
+    const Setup setup(job_.model, data_, test_, cells, held_rows(routes_of(cells, size)));
+    Scorer scorer(*this, setup, test_, {cells, job_.measure.predictions, began}, reporter);
+    Measures::Run measuring(measures_, setup, test_);
+    for (const std::span<const Cell> round : measures_.rounds(cells)) {
+      scorer.set_measures(measuring.measure(round, [&] { return reporter.stopping(); }));
+      solve(setup.problem, routes_of(round, size), scorer);
+      scorer.flush();
+    }
   }
 
   [[nodiscard]] Arrays dump(const Cell& cell) const override {
-    const Setup setup(settings_, data_, test_, {&cell, 1});
+    const std::span cells(&cell, 1);
+    const Setup setup(job_.model, data_, test_, cells, cell.samples());
     const Problem& problem = setup.problem;
     KeepWeights kept;
-    solve(problem, requests_of({&cell, 1}), kept);
+    solve(problem, routes_of(cells, size_of(cells)), kept);
 
     Matrix test_features = large_matrix(data_.test.size(), cell.width());
     setup.map->fill(test_.inputs, {}, test_features);
 
     Arrays dump;
-    dump.add("train_features", problem.features);
+    dump.add("train_features", problem.features());
     dump.add("train_targets", problem.targets);
     dump.add("test_features", test_features);
     dump.add("test_targets", test_.answers.targets());
@@ -82,8 +84,19 @@ class RidgeModel final : public Model {
   }
 
  private:
-  const ModelSettings& settings_;
-  Index kept_examples_;
+  [[nodiscard]] TaskSize size_of(std::span<const Cell> cells) const {
+    const auto [inputs, outputs] = data_.shape();
+    const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
+    return {data_.test.size(),           inputs,  density_,        traits_.projects,
+            FloatCheck::is_tried(test_), outputs, blocks * outputs};
+  }
+
+  [[nodiscard]] Index held_rows(std::span<const Routes> routes) const {
+    return job_.measure.diagnostics ? routes.back().samples : rows_to_hold(routes);
+  }
+
+  const Job& job_;
+  FeatureTraits traits_;
   Measures measures_;
   const Dataset& data_;
   TestSet test_;

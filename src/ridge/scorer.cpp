@@ -19,15 +19,20 @@ Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test, Brie
     : model_(model),
       setup_(setup),
       test_(test),
-      brief_(std::move(brief)),
+      brief_(brief),
       reporter_(reporter),
       float_check_(setup, test),
       last_flush_(brief_.began) {
-  for (const Cell& cell : brief_.cells) total_width_ += real(cell.width());
+  for (const Cell& cell : brief_.cells) {
+    total_width_ += real(cell.width());
+    cells_[cell.samples()].push_back(cell);
+  }
 }
 
-std::size_t Scorer::open(Index width, double penalty) {
-  const auto cells = cells_at(brief_.cells, width, penalty);
+std::size_t Scorer::open(Index samples, Index width, double penalty) {
+  if (samples != train_samples_) predict_train();
+  train_samples_ = samples;
+  const auto cells = cells_at(cells_.at(samples), width, penalty);
   advance(pending_.emplace_back(Pending{cells, std::vector<Score>(cells.size())}), kSolvingShare);
   return pending_.size() - 1;
 }
@@ -40,7 +45,7 @@ void Scorer::set_norms(std::size_t id, const Columns& weights) {
 }
 
 void Scorer::add(const Solution& solution) {
-  const std::size_t id = open(solution.width, solution.penalty);
+  const std::size_t id = open(solution.samples, solution.width, solution.penalty);
   Columns weights = solution.weights;
   set_norms(id, weights);
   if (solution.train_outputs) {
@@ -59,7 +64,7 @@ void Scorer::add(const Solution& solution) {
 
 void Scorer::add(Family family) {
   const std::size_t id = pending_.size();
-  for (const Index width : family.widths) open(width, family.penalty);
+  for (const Index width : family.widths) open(family.samples, width, family.penalty);
   Columns basis = std::exchange(family.basis, {});
   family.basis.resize(basis.rows(), 0);
   families_[id] = std::move(family);
@@ -99,14 +104,13 @@ void Scorer::flush_if_due() {
   }
 }
 
+void Scorer::predict_train() {
+  train_.run(train_samples_, std::bind_front(&TrainingFeatures::block, &setup_.features),
+             std::bind_front(&Scorer::consume<double>, this, Split::kTrain));
+}
+
 void Scorer::flush() {
-  const Matrix& features = setup_.problem.features;
-  train_.run(
-      features.rows(),
-      [&](Corner corner, const View& scratch) -> ConstView {
-        return features.block(corner.row, corner.column, scratch.rows(), scratch.cols());
-      },
-      std::bind_front(&Scorer::consume<double>, this, Split::kTrain));
+  predict_train();
   predict_test(float_test_);
   predict_test(exact_test_);
 
@@ -183,8 +187,8 @@ Row Scorer::row_of(const Cell& cell, Score score, double seconds) const {
   }
   row.values[kWeightNorm] = score.weight_norm;
   row.values[kSeconds] = seconds;
-  if (!brief_.measures.empty()) {
-    std::ranges::copy(brief_.measures.at(cell), row.values.begin() + kCommonColumns);
+  if (!measures_.empty()) {
+    std::ranges::copy(measures_.at(cell), row.values.begin() + kCommonColumns);
   }
   row.predictions = std::move(score.predictions);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");

@@ -2,6 +2,7 @@
 
 #include "ddsweep/model/model.hpp"
 #include "ridge/float_check.hpp"
+#include "ridge/measures.hpp"
 #include "ridge/predictor.hpp"
 #include "ridge/setup.hpp"
 
@@ -16,9 +17,8 @@ class Scorer final : public Sink {
   /// What a task knows before it solves anything.
   struct Brief {
     std::span<const Cell> cells;
-    std::map<Cell, std::vector<double>> measures;  ///< for the columns after the common ones
-    Index kept_examples;                           ///< whose predictions go in the rows
-    double began;                                  ///< on the steady clock
+    Index kept_examples;  ///< whose predictions go in the rows
+    double began;         ///< on the steady clock
   };
 
   Scorer(const Model& model, const Setup& setup, const TestSet& test, Brief brief,
@@ -26,7 +26,10 @@ class Scorer final : public Sink {
 
   void add(const Solution& solution) override;
   void add(Family family) override;
-  void flush() override;
+  /// The columns after the common ones, for the solutions up to the next flush.
+  void set_measures(Measured measures) { measures_ = std::move(measures); }
+  /// Emits the rows of all solutions so far.
+  void flush();
   [[nodiscard]] bool stopping() const override { return reporter_.stopping(); }
 
  private:
@@ -46,7 +49,7 @@ class Scorer final : public Sink {
   enum class Split : std::uint8_t { kTrain, kTest };
 
   /// Returns the position of the new entry of pending_.
-  std::size_t open(Index width, double penalty);
+  std::size_t open(Index samples, Index width, double penalty);
   void set_norms(std::size_t id, const Columns& weights);
   void flush_if_due();
   /// Calls visit(id, sides) for each width of the family whose first entry is `id`, given its
@@ -60,6 +63,7 @@ class Scorer final : public Sink {
   void tally(Split split, std::size_t id, Index first_row, Eigen::Ref<const ColumnsOf<T>> outputs);
   template <typename T>
   void predict_test(Predictor<T>& predictor);
+  void predict_train();
   [[nodiscard]] Row row_of(const Cell& cell, Score score, double seconds) const;
   void advance(const Pending& pending, double share);
 
@@ -68,10 +72,13 @@ class Scorer final : public Sink {
   const TestSet& test_;
   Brief brief_;
   Reporter& reporter_;
+  std::map<Index, std::vector<Cell>> cells_;  // by their samples
+  Measured measures_;
   FloatCheck float_check_;
   std::vector<Pending> pending_;
   std::map<std::size_t, Family> families_;  // without their bases
   Predictor<double> train_;
+  Index train_samples_ = 0;  // of all the weights in train_
   Predictor<double> exact_test_;
   Predictor<float> float_test_;
   double last_flush_;

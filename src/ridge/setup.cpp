@@ -5,8 +5,6 @@
 
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/data/sample.hpp"
-#include "ridge/solvers.hpp"
-
 namespace ddsweep::ridge {
 namespace {
 
@@ -20,30 +18,40 @@ Matrix draw_anchor_stream(Anchor anchor, Index seed, Index width, Index outputs)
   return stream;
 }
 
+std::vector<Answers> noisy_answers(const Examples& train, Index seed,
+                                   std::span<const double> levels) {
+  std::vector<Answers> answers;
+  for (const double level : levels) {
+    answers.emplace_back(with_label_noise(train.targets, seed, level), train.size());
+  }
+  return answers;
+}
+
+Matrix side_by_side(std::span<const Answers> answers) {
+  const Index outputs = answers[0].targets().cols();
+  Matrix all(answers[0].targets().rows(), outputs * std::ssize(answers));
+  for (Index i = 0; i < std::ssize(answers); ++i) {
+    all.middleCols(i * outputs, outputs) = answers[i].targets();
+  }
+  return all;
+}
+
 }  // namespace
 
 Setup::Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test,
-             std::span<const Cell> cells)
-    : noise_levels(noise_levels_of(cells)) {
-  const Index samples = cells.front().samples();
-  const Index seed = cells.front().seed();
-  const Index widest = cells.back().width();
-  const Index outputs = data.shape().outputs;
-  const Examples train = draw_examples(data, seed, samples);
-  const Inputs inputs(train.inputs, test.inputs.prefers_sparse());
-
-  map = make_features({settings, inputs, seed, widest});
-  problem.features = large_matrix(samples, widest);
-  map->fill(inputs, {}, problem.features);
-  problem.outputs = outputs;
-  problem.anchor_stream =
-      draw_anchor_stream(settings.anchor, seed, widest, any_radius(cells) ? outputs : 0);
-  problem.targets.resize(samples, outputs * std::ssize(noise_levels));
-  for (Index level = 0; level < std::ssize(noise_levels); ++level) {
-    answers.emplace_back(with_label_noise(train.targets, seed, noise_levels[level]), samples);
-    problem.targets.middleCols(level * outputs, outputs) = answers.back().targets();
-  }
-}
+             std::span<const Cell> cells, Index held_rows)
+    : noise_levels(noise_levels_of(cells)),
+      train(draw_examples(data, cells[0].seed(),
+                          std::ranges::max(cells, {}, &Cell::samples).samples())),
+      inputs(train.inputs, test.inputs.prefers_sparse()),
+      answers(noisy_answers(train, cells[0].seed(), noise_levels)),
+      map(make_features({settings, inputs, cells[0].seed(), cells.back().width()})),
+      features(held_rows, cells.back().width(),
+               [this](Corner corner, const View& out) { map->fill(inputs, corner, out); }),
+      targets(side_by_side(answers)),
+      anchor_stream(draw_anchor_stream(settings.anchor, cells[0].seed(), cells.back().width(),
+                                       any_radius(cells) ? data.shape().outputs : 0)),
+      problem{features, targets, anchor_stream, data.shape().outputs} {}
 
 Index Setup::level_of(const Cell& cell) const {
   return std::ranges::lower_bound(noise_levels, cell.label_noise()) - noise_levels.begin();
@@ -53,12 +61,6 @@ std::span<const Cell> cells_at(std::span<const Cell> cells, Index width, double 
   const auto key = [](const Cell& cell) { return std::pair(cell.width(), cell.penalty()); };
   return {std::ranges::lower_bound(cells, std::pair(width, penalty), {}, key),
           std::ranges::upper_bound(cells, std::pair(width, penalty), {}, key)};
-}
-
-std::vector<Request> requests_of(std::span<const Cell> cells) {
-  std::vector<Request> requests;
-  for (const Cell& cell : cells) add_request(requests, cell.width(), cell.penalty());
-  return requests;
 }
 
 std::vector<double> noise_levels_of(std::span<const Cell> cells) {

@@ -22,10 +22,10 @@ struct TestSet {
   Inputs head_inputs;
 };
 
-/// The problem of some cells that have the same samples and seed.
+/// The problem of some cells of one seed, at their largest width and number of samples.
 struct Setup {
   Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test,
-        std::span<const Cell> cells);
+        std::span<const Cell> cells, Index held_rows);
 
   /// The first column, among the sides, of a cell's fit.
   [[nodiscard]] Index fit_column(const Cell& cell) const {
@@ -43,13 +43,17 @@ struct Setup {
   }
 
   std::vector<double> noise_levels;
+  Examples train;
+  Inputs inputs;
   std::vector<Answers> answers;  ///< for each level
   std::unique_ptr<FeatureMap> map;
+  TrainingFeatures features;
+  Matrix targets;
+  Matrix anchor_stream;
   Problem problem;
 };
 
 std::span<const Cell> cells_at(std::span<const Cell> cells, Index width, double penalty);
-std::vector<Request> requests_of(std::span<const Cell> cells);
 std::vector<double> noise_levels_of(std::span<const Cell> cells);
 bool any_radius(std::span<const Cell> cells);
 

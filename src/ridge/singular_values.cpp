@@ -1,7 +1,7 @@
 // The extreme singular values are the square roots of the largest eigenvalue of the smaller Gram
 // matrix, and of one over that of its inverse.
-#include "ridge/cholesky.hpp"
-#include "ridge/diagnostics.hpp"
+#include "ridge/singular_values.hpp"
+
 #include "ridge/lapack.hpp"
 #include "ridge/svd.hpp"
 #include "ridge/trust.hpp"
@@ -36,40 +36,18 @@ double largest_eigenvalue(Index size, const std::function<void(Matrix&)>& multip
 
 }  // namespace
 
-std::map<Index, SingularRange> singular_ranges(const Problem& problem,
-                                               std::span<const Request> requests,
-                                               const std::function<bool()>& stopping) {
+SingularRange singular_range(ConstView features, const Gram& gram, Cholesky& scratch) {
   constexpr double kMostError = 1e-4;
-  const Index samples = problem.samples();
-  Columns gram = zero_gram(std::min(samples, requests.back().width));
-  add_outer_products(gram, problem.features.leftCols(gram.cols()).transpose());
-  Index kernel_width = 0;
-  Cholesky cholesky;
-  std::map<Index, SingularRange> ranges;
-  for (const Request& request : requests) {
-    if (stopping()) break;
-    const Index width = request.width;
-    if (width > samples) {
-      if (kernel_width == 0) gram.setZero();
-      add_outer_products(gram, problem.features.middleCols(kernel_width, width - kernel_width));
-      kernel_width = width;
-    }
-    const Index size = std::min(width, samples);
-    Matrix probes = draw_probes(size);
-    const bool factored = cholesky.factor(gram, size, 0) == size;
-    if (factored) cholesky.solve(probes);
-    if (!factored || expected_error(rms_diagonal(gram, size), probes) > kMostError) {
-      const Svd svd(problem.features.leftCols(width), Svd::Vectors::kNone);
-      ranges[width] = {svd.rank < size ? 0 : svd.values[size - 1], svd.values[0]};
-      continue;
-    }
-    const auto times_gram = [&](Matrix& x) {
-      x.col(0) = (gram.topLeftCorner(size, size).selfadjointView<Eigen::Lower>() * x.col(0)).eval();
-    };
-    ranges[width] = {1 / std::sqrt(largest_eigenvalue(size, [&](Matrix& x) { cholesky.solve(x); })),
-                     std::sqrt(largest_eigenvalue(size, times_gram))};
+  const Index size = std::min(features.rows(), features.cols());
+  Matrix probes = draw_probes(size);
+  const bool factored = scratch.factor(gram, size, 0) == size;
+  if (factored) scratch.solve(probes);
+  if (!factored || expected_error(gram.rms_diagonal(size), probes) > kMostError) {
+    const Svd svd(features, Svd::Vectors::kNone);
+    return {svd.rank < size ? 0 : svd.values[size - 1], svd.values[0]};
   }
-  return ranges;
+  return {1 / std::sqrt(largest_eigenvalue(size, [&](Matrix& x) { scratch.solve(x); })),
+          std::sqrt(largest_eigenvalue(size, [&](Matrix& x) { x = gram.times(x); }))};
 }
 
 }  // namespace ddsweep::ridge

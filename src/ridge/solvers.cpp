@@ -1,56 +1,42 @@
 #include "ridge/solvers.hpp"
 
-#include <algorithm>
-#include <set>
-
 namespace ddsweep::ridge {
+namespace {
 
-void solve(const Problem& problem, std::span<const Request> all, Sink& sink) {
-  auto [crowded, rest] = split_crowded(all, problem.sides());
-  for (const auto& [width, penalties] : solve_crowded(problem, crowded, sink)) {
-    for (const double penalty : penalties) add_request(rest, width, penalty);
+// Returns, for each number of samples, the requests past the threshold that it leaves.
+std::vector<std::vector<Request>> solve_all_primal(const Problem& whole,
+                                                   std::span<const Routes> all, Sink& sink) {
+  std::vector<std::vector<Request>> past_threshold(all.size());
+  NormalEquations equations(whole, primal_width(all));
+  PrimalFactor factor(equations);
+  for (std::size_t i = 0; i < all.size() && !sink.stopping(); ++i) {
+    const Problem problem = whole.first(all[i].samples);
+    const Requests crowded = split_at(all[i].crowded, problem.samples()).first;
+    std::vector<Request> requests = all[i].primal;
+    if (crowded.empty() && requests.empty()) continue;
+    equations.include(problem);
+    add_requests(requests, solve_crowded_primal(problem, factor, crowded, sink));
+    const std::vector<Request> left = solve_primal(problem, factor, requests, sink);
+    const auto [narrow, wide] = split_at(left, problem.samples());
+    solve_by_svd(problem, narrow, sink);
+    add_requests(past_threshold[i], wide);
   }
-  const std::span<const Request> requests = rest;
-  const std::size_t split = first_dual(requests, problem.samples());
-  const auto run = [&](const auto& fast_solver, std::span<const Request> some) {
-    if (some.empty() || sink.stopping()) return sink.flush();
-    for (const Request& left : fast_solver(problem, some, sink)) {
-      if (!sink.stopping()) solve_by_svd(problem, left, sink);
+  return past_threshold;
+}
+
+}  // namespace
+
+void solve(const Problem& whole, std::span<const Routes> all, Sink& sink) {
+  std::vector<std::vector<Request>> left = solve_all_primal(whole, all, sink);
+  for (std::size_t i = 0; i < all.size() && !sink.stopping(); ++i) {
+    const Problem problem = whole.first(all[i].samples);
+    std::vector<Request>& requests = left[i];
+    add_requests(requests, all[i].dual);
+    if (const Requests crowded = split_at(all[i].crowded, problem.samples()).second;
+        !crowded.empty()) {
+      add_requests(requests, solve_crowded_dual(problem, crowded, sink));
     }
-    sink.flush();
-  };
-  run(solve_primal, requests.first(split));
-  run(solve_dual, requests.subspan(split));
-}
-
-std::size_t first_dual(std::span<const Request> requests, Index samples) {
-  return std::ranges::upper_bound(requests, samples, {}, &Request::width) - requests.begin();
-}
-
-std::vector<double> all_penalties(std::span<const Request> requests) {
-  std::set<double> penalties;
-  for (const Request& request : requests) {
-    penalties.insert(request.penalties.begin(), request.penalties.end());
-  }
-  return {penalties.begin(), penalties.end()};
-}
-
-std::vector<Index> widths_with(std::span<const Request> requests, double penalty) {
-  std::vector<Index> widths;
-  for (const Request& request : requests) {
-    if (std::ranges::binary_search(request.penalties, penalty)) widths.push_back(request.width);
-  }
-  return widths;
-}
-
-void add_request(std::vector<Request>& requests, Index width, double penalty) {
-  auto request = std::ranges::lower_bound(requests, width, {}, &Request::width);
-  if (request == requests.end() || request->width != width) {
-    request = requests.insert(request, {width, {}});
-  }
-  const auto place = std::ranges::lower_bound(request->penalties, penalty);
-  if (place == request->penalties.end() || *place != penalty) {
-    request->penalties.insert(place, penalty);
+    if (!requests.empty()) solve_by_svd(problem, solve_dual(problem, requests, sink), sink);
   }
 }
 

@@ -1,19 +1,15 @@
 #pragma once
 
-#include "ddsweep/core/index.hpp"
+#include <cstdint>
+
+#include "ddsweep/dense/product.hpp"
 
 namespace ddsweep::ridge {
 
-/// A column-major lower triangle, or its transpose.
-struct Triangle {
-  const double* entries;
-  Index stride;
-  Index size;
-  bool transposed;
-};
+enum class Direction : std::uint8_t { kDown, kUp };
 
-/// x = inverse(triangle) x, for a row-major x of a few columns. It streams the triangle once, as
-/// it lies, and is twice as fast as BLAS at this shape, the inner loop of the Lanczos solver.
-void substitute(const Triangle& triangle, double* x, Index columns, Index stride);
+/// x = inverse(triangle) x, for a small triangle that is lower going down and upper going up. The
+/// rows of x are aligned, and as wide as their stride.
+void substitute(Entries<double> triangle, Index size, Direction direction, Rows<double> x);
 
 }  // namespace ddsweep::ridge

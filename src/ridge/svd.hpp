@@ -8,7 +8,8 @@ namespace ddsweep::ridge {
 struct Svd {
   enum class Vectors : std::uint8_t { kNone, kThin, kAllLeft };
 
-  Svd(ConstView matrix, Vectors vectors);
+  /// If the matrix is the QR factor of a taller one, `full_height` is that one's.
+  Svd(Columns matrix, Vectors vectors, Index full_height = 0);
 
   Eigen::ArrayXd values;
   Columns left;

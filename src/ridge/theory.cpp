@@ -13,7 +13,6 @@
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/sparse/inputs.hpp"
-#include "ridge/cholesky.hpp"
 #include "ridge/lapack.hpp"
 
 namespace ddsweep::ridge {

@@ -1,8 +1,8 @@
-#include "ddsweep/sparse/product.hpp"
-
 #include <array>
 
-#include "ddsweep/sparse/unroll.hpp"
+#include "ddsweep/dense/simd.hpp"
+#include "ddsweep/dense/unroll.hpp"
+#include "ddsweep/sparse/chunk.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sparse/product.cpp"
@@ -14,55 +14,52 @@ namespace ddsweep::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T, Index Vectors>
-void add_tile_product(const SparseRows<T>& inputs, Index first_row, Index rows,
-                      const T* HWY_RESTRICT weights, T* HWY_RESTRICT sums) {
+void add_tile_product(const SparseChunk<T>& inputs, const T* HWY_RESTRICT weights,
+                      T* HWY_RESTRICT sums) {
   constexpr hn::ScalableTag<T> kTag;
   constexpr Index kLanes = hn::MaxLanes(kTag);
   constexpr Index kWidth = Vectors * kLanes;
-  for (Index block = 0; block < inputs.blocks(); ++block) {
-    T* sum = sums;
-    for (Index row = first_row; row < first_row + rows; ++row) {
-      // A sum for each column of the pair gives the multipliers enough independent work.
-      std::array<hn::Vec<decltype(kTag)>, Vectors> even;
-      std::array<hn::Vec<decltype(kTag)>, Vectors> odd;
-      DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
-        even[v] = hn::Load(kTag, sum + v * kLanes);
-        odd[v] = hn::Zero(kTag);
-      }
-      for (const Pair<T>& pair : inputs.segment(block, row)) {
-        const T* weight = weights + Index{pair.index} * 2 * kWidth;
-        DDSWEEP_PIN_POINTER(weight);
-        const auto first = hn::Set(kTag, pair.first);
-        const auto second = hn::Set(kTag, pair.second);
+  const Run<T>* const runs = inputs.runs.data();
+  const Run<T>* run = runs;
+  Index next_row = run->place;
+  for (const std::uint32_t end : inputs.ends) {
+    std::array<hn::Vec<decltype(kTag)>, kRun * Vectors> held;
+    DDSWEEP_UNROLL for (Index v = 0; v < kRun * Vectors; ++v) {
+      held[v] = hn::Load(kTag, weights + v * kLanes);
+      __builtin_prefetch(weights + 2 * kRun * kWidth + v * kLanes);
+    }
+    weights += kRun * kWidth;
+    for (; run != runs + end; ++run) {
+      T* row = sums + next_row * kWidth;
+      DDSWEEP_PIN_POINTER(row);
+      next_row = run[1].place;
+      std::array<hn::Vec<decltype(kTag)>, Vectors> sum;
+      DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) sum[v] = hn::Load(kTag, row + v * kLanes);
+      DDSWEEP_UNROLL for (Index i = 0; i < kRun; ++i) {
+        const auto value = hn::Set(kTag, run->values[i]);
         DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
-          even[v] = hn::MulAdd(first, hn::Load(kTag, weight + v * kLanes), even[v]);
-          odd[v] = hn::MulAdd(second, hn::Load(kTag, weight + kWidth + v * kLanes), odd[v]);
+          sum[v] = hn::MulAdd(value, held[i * Vectors + v], sum[v]);
         }
       }
-      DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
-        hn::Store(hn::Add(even[v], odd[v]), kTag, sum + v * kLanes);
-      }
-      sum += kWidth;
+      DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) hn::Store(sum[v], kTag, row + v * kLanes);
     }
-    weights += SparseRows<T>::kPairsPerBlock * 2 * kWidth;
   }
 }
 
-Index float_lanes() { return hn::MaxLanes(hn::ScalableTag<float>()); }
-Index double_lanes() { return hn::MaxLanes(hn::ScalableTag<double>()); }
-
-void add_float_product(const SparseRows<float>& inputs, Index first_row, Index rows,
-                       const float* weights, Index width, float* sums) {
-  with_constant<kTileVectors>(width / float_lanes(), [&](auto vectors) {
-    add_tile_product<float, vectors>(inputs, first_row, rows, weights, sums);
-  });
+template <typename T>
+void add_any_product(const SparseChunk<T>& inputs, const T* weights, Index width, T* sums) {
+  constexpr Index kLanes = hn::MaxLanes(hn::ScalableTag<T>());
+  with_constant<tile_vectors(kLanes * sizeof(T))>(
+      width / kLanes, [&](auto vectors) { add_tile_product<T, vectors>(inputs, weights, sums); });
 }
 
-void add_double_product(const SparseRows<double>& inputs, Index first_row, Index rows,
-                        const double* weights, Index width, double* sums) {
-  with_constant<kTileVectors>(width / double_lanes(), [&](auto vectors) {
-    add_tile_product<double, vectors>(inputs, first_row, rows, weights, sums);
-  });
+void add_floats(const SparseChunk<float>& inputs, const float* weights, Index width, float* sums) {
+  add_any_product(inputs, weights, width, sums);
+}
+
+void add_doubles(const SparseChunk<double>& inputs, const double* weights, Index width,
+                 double* sums) {
+  add_any_product(inputs, weights, width, sums);
 }
 
 }  // namespace ddsweep::HWY_NAMESPACE
@@ -71,31 +68,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ddsweep {
 
-HWY_EXPORT(float_lanes);
-HWY_EXPORT(double_lanes);
-HWY_EXPORT(add_float_product);
-HWY_EXPORT(add_double_product);
+HWY_EXPORT(add_floats);
+HWY_EXPORT(add_doubles);
 
-template <>
-Index simd_lanes<float>() {
-  return HWY_DYNAMIC_DISPATCH(float_lanes)();
+void add_product(const SparseChunk<float>& inputs, const float* weights, Index width, float* sums) {
+  HWY_DYNAMIC_DISPATCH(add_floats)(inputs, weights, width, sums);
 }
 
-template <>
-Index simd_lanes<double>() {
-  return HWY_DYNAMIC_DISPATCH(double_lanes)();
-}
-
-template <>
-void add_product(const SparseRows<float>& inputs, Index first_row, Index rows, const float* weights,
-                 Index width, float* sums) {
-  HWY_DYNAMIC_DISPATCH(add_float_product)(inputs, first_row, rows, weights, width, sums);
-}
-
-template <>
-void add_product(const SparseRows<double>& inputs, Index first_row, Index rows,
-                 const double* weights, Index width, double* sums) {
-  HWY_DYNAMIC_DISPATCH(add_double_product)(inputs, first_row, rows, weights, width, sums);
+void add_product(const SparseChunk<double>& inputs, const double* weights, Index width,
+                 double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_doubles)(inputs, weights, width, sums);
 }
 
 }  // namespace ddsweep

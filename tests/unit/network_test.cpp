@@ -32,7 +32,7 @@ std::vector<State> trained(const Examples& examples, const std::vector<Index>& w
     pointers.push_back(
         &states.emplace_back(State{scratch_weights(shape, width, 0, 1), {shape, width}}));
   }
-  Pack pack(pointers, sparse);
+  Pack pack(pointers);
   pack.train_epoch(Feed(examples, sparse),
                    Random(0, Purpose::kBatchOrder).shuffled(examples.size(), examples.size()),
                    settings, std::vector(widths.size(), static_cast<float>(settings.step)));

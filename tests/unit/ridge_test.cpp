@@ -25,8 +25,8 @@ double mean_loss(const Matrix& outputs, const Matrix& targets) {
 struct Posed {
   Posed(const Job& job, const Dataset& data, const Cell& cell) {
     const TestSet test(data);
-    const Setup setup(job.model, data, test, {&cell, 1});
-    features = setup.problem.features;
+    const Setup setup(job.model, data, test, {&cell, 1}, cell.samples());
+    features = setup.problem.features();
     targets = setup.problem.targets;
     anchor = setup.of_cell(cell, setup.problem.anchor_sides(cell.width()));
     test_targets = test.answers.targets();
@@ -201,7 +201,7 @@ struct CheckingSink final : Sink {
   explicit CheckingSink(const Problem& posed) : problem(posed) {}
   void add(Family /*family*/) override { FAIL(); }
   void add(const Solution& solution) override {
-    const Matrix features = problem.features.leftCols(solution.width);
+    const Matrix features = problem.features().leftCols(solution.width);
     const Matrix anchor = problem.anchor_sides(solution.width);
     Columns kernel = features * features.transpose();
     kernel.diagonal().array() += solution.penalty;
@@ -217,8 +217,12 @@ struct CheckingSink final : Sink {
 
 // Large enough for the plan to share factorisations, and with no SVD to fall back on.
 TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
-  const Problem problem{normal_matrix(900, 1500, 1).cwiseMax(0), normal_matrix(900, 2, 2),
-                        normal_matrix(1500, 2, 3), 2};
+  const TrainingFeatures features(900, 1500, [](Corner /*corner*/, View out) {
+    out = normal_matrix(900, 1500, 1).cwiseMax(0);
+  });
+  const Matrix targets = normal_matrix(900, 2, 2);
+  const Matrix anchor = normal_matrix(1500, 2, 3);
+  const Problem problem{features, targets, anchor, 2};
   std::vector<Request> requests;
   for (const Index width : {901, 905, 920, 1400, 1410, 1420, 1500}) {
     requests.push_back({width, {0, 1e-8, 1e-3, 0.01, 0.1, 1, 3, 100}});
@@ -246,21 +250,44 @@ TEST(RidgeLanczos, SolvesEachShiftOrSaysThatItDidNot) {
   EXPECT_FALSE(solve_shifted(inverse, solved, offsets, 2)[2]);
 }
 
+// Sizes on both sides of a panel, of a block of columns and of a group of panels.
 TEST(RidgeCholesky, SolvesLeadingBlocksOnEveryTarget) {
-  const Matrix vectors = normal_matrix(45, 90, 1);
-  const Columns gram = vectors * vectors.transpose();
+  const Matrix vectors = normal_matrix(270, 500, 1);
+  const Matrix plain = vectors * vectors.transpose() + 2 * Matrix::Identity(270, 270);
   on_every_simd_target([&] {
+    Gram gram(270);
+    gram.add_outer_products(vectors.leftCols(7));
+    gram.add_outer_products(vectors.rightCols(493));
     Cholesky cholesky;
-    ASSERT_EQ(cholesky.factor(gram, 45, 0), 45);
-    for (const Index size : {1, 8, 17, 45}) {
-      for (const Index columns : {1, 14, 25, 80}) {
+    ASSERT_EQ(cholesky.factor(gram, 265, 2), 265);
+    for (const Index size : {1, 23, 24, 25, 193, 265}) {
+      const Matrix block = plain.topLeftCorner(size, size);
+      for (const Index columns : {1, 14, 25, size == 25 ? 250 : 3}) {
         const Matrix planted = normal_matrix(size, columns, 2);
-        Matrix solved = gram.topLeftCorner(size, size) * planted;
+        Matrix solved = block * planted;
+        EXPECT_LT((gram.times(planted.col(0)) + 2 * planted.col(0) - solved.col(0)).norm(), 1e-9);
         cholesky.solve(solved);
         EXPECT_LT((solved - planted).norm(), 1e-11);
       }
+      const Eigen::ArrayXd inverse = block.llt().solve(Matrix::Identity(size, size)).diagonal();
+      EXPECT_TRUE(cholesky.inverse_diagonal(size).isApprox(inverse, 1e-12));
     }
   });
+}
+
+TEST(RidgeCholesky, StaysGoodUpToADeadColumn) {
+  for (const Index dead : {0, 30, 250}) {
+    Matrix vectors = normal_matrix(260, 400, 1);
+    vectors.row(dead).setZero();
+    Gram gram(260);
+    gram.add_outer_products(vectors);
+    Cholesky cholesky;
+    ASSERT_EQ(cholesky.factor(gram, 260, 0), dead);
+    const Matrix planted = normal_matrix(dead, 2, 2);
+    Matrix solved = vectors.topRows(dead) * (vectors.topRows(dead).transpose() * planted);
+    cholesky.solve(solved);
+    EXPECT_LT((solved - planted).norm(), 1e-11);
+  }
 }
 
 }  // namespace

@@ -47,11 +47,20 @@ struct FeatureRequest {
 
 using FeatureFactory = std::function<std::unique_ptr<FeatureMap>(const FeatureRequest&)>;
 
+/// What the solver may assume of a map. The defaults are safe for any.
+struct FeatureTraits {
+  /// If not, a seed's cells share their features whatever their samples.
+  bool reads_training_set = true;
+  /// Whether a feature costs a product with all of an example's inputs.
+  bool projects = true;
+};
+
 /// Makes `model.features = name` available. Call it before any job runs.
-void register_feature_map(const std::string& name, FeatureFactory factory);
+void register_feature_map(const std::string& name, FeatureFactory factory,
+                          FeatureTraits traits = {});
 
 /// Refuses a job whose map is unknown, or has too few features.
-void check_feature_map(const Job& job, Shape shape);
+FeatureTraits checked_feature_traits(const Job& job, Shape shape);
 
 /// The job's map behind its bias column, if it has one: `request.count` columns in all.
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request);

@@ -52,7 +52,8 @@ class Model {
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
 
-  /// Cells with equal keys share work, and start as one task. The engine may cut it between widths.
+  /// Cells with equal keys share work, and start as one task. The engine may cut it between widths,
+  /// or between numbers of samples.
   [[nodiscard]] virtual Cell task_key(const Cell& cell) const = 0;
   [[nodiscard]] virtual Estimate estimate(std::span<const Cell> cells) const = 0;
   [[nodiscard]] virtual std::vector<std::string> checkpoint_keys(

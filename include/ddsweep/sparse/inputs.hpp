@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "ddsweep/core/matrix.hpp"
-#include "ddsweep/sparse/sparse_rows.hpp"
+#include "ddsweep/sparse/chunk.hpp"
 
 namespace ddsweep {
 
@@ -36,9 +36,13 @@ class Inputs {
   [[nodiscard]] Index rows() const { return table_.rows; }
   [[nodiscard]] bool prefers_sparse() const { return sparse_; }
 
+  [[nodiscard]] const SparseRows<float>& sparse_rows() const {
+    return form<SparseRows<float>>([&] { return SparseRows<float>(table_, 0, rows()); });
+  }
+
   template <typename T>
-  [[nodiscard]] const SparseRows<T>& sparse() const {
-    return form<SparseRows<T>>([&] { return SparseRows<T>(table_); });
+  [[nodiscard]] const std::vector<SparseChunk<T>>& chunks() const {
+    return form<std::vector<SparseChunk<T>>>([&] { return to_chunks<T>(table_); });
   }
 
   template <typename T>
@@ -57,7 +61,9 @@ class Inputs {
   const Table& table_;
   bool sparse_;
   mutable std::mutex mutex_;
-  mutable std::tuple<std::optional<SparseRows<float>>, std::optional<SparseRows<double>>,
+  mutable std::tuple<std::optional<SparseRows<float>>,
+                     std::optional<std::vector<SparseChunk<float>>>,
+                     std::optional<std::vector<SparseChunk<double>>>,
                      std::optional<MatrixOf<float>>, std::optional<MatrixOf<double>>>
       forms_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -8,52 +9,39 @@
 
 namespace ddsweep {
 
-/// The values of two neighbouring columns, at least one of them not zero. Ink comes in strokes, so
-/// pairs are nearly as sparse as pixels, with half the indices and twice the work per load.
+/// Ink comes in strokes, so runs of neighbouring inputs are nearly as sparse as single ones, and do
+/// more work for each load. Runs of three were faster than those of one, two or four.
+inline constexpr Index kRun = 3;
+
+/// The values of a run of columns in one row, at least one of them not zero.
 template <typename T>
-struct Pair {
-  std::uint16_t index;  ///< among the pairs of its block
-  std::uint16_t row;    ///< set by `assign`, for those who sort entries by column
-  T first;
-  T second;
+struct Run {
+  std::uint32_t place;  ///< in a row, which run it is; in a chunk, which row
+  std::array<T, kRun> values;
 };
 
-/// A table without its zeros, cut into blocks of columns. A block's rows of a weight tile fit in
-/// the first-level cache, where they stay while the examples pass.
+/// Some rows of a table without their zeros.
 template <typename T>
 class SparseRows {
  public:
-  static constexpr Index kPairsPerBlock = 96;
+  SparseRows(const Table& table, Index first_row, Index rows);
 
-  SparseRows() = default;
-  explicit SparseRows(const Table& table);
-
-  /// Becomes a copy of some rows of `source`. Kernels stream that much faster than scattered rows.
-  void assign(const SparseRows& source, std::span<const std::int32_t> rows);
-
-  [[nodiscard]] Index rows() const { return rows_; }
-
-  /// The columns, padded to an even count.
-  [[nodiscard]] Index columns() const { return 2 * pairs_; }
-  [[nodiscard]] Index blocks() const { return ceil_div(pairs_, kPairsPerBlock); }
-
-  /// A block's entries for `count` rows from `row` on.
-  [[nodiscard]] std::span<const Pair<T>> segment(Index block, Index row, Index count = 1) const {
-    const Index* start = &starts_[block * rows_ + row];
-    return {entries_.data() + start[0], entries_.data() + start[count]};
+  [[nodiscard]] Index runs_per_row() const { return runs_per_row_; }
+  [[nodiscard]] Index runs_kept() const { return starts_.back(); }
+  [[nodiscard]] std::span<const Run<T>> row(Index row) const {
+    return {runs_.data() + starts_[row], runs_.data() + starts_[row + 1]};
   }
 
  private:
-  Index rows_ = 0;
-  Index pairs_ = 0;
-  std::vector<Index> starts_;
-  std::vector<Pair<T>> entries_;
+  Index runs_per_row_;
+  std::vector<Index> starts_{0};
+  std::vector<Run<T>> runs_;
 };
 
-/// The share of pairs that SparseRows would keep, judged by the first rows.
-double pair_density(const Table& table);
+/// The share of runs that SparseRows would keep, judged by the first rows.
+double run_density(const Table& table);
 
-/// Whether our kernels beat BLAS on such rows.
-inline bool is_sparse(const Table& table) { return pair_density(table) < 0.75; }
+/// Whether skipping zeros pays on such rows.
+inline bool is_sparse(const Table& table) { return run_density(table) < 0.8; }
 
 }  // namespace ddsweep

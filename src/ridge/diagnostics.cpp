@@ -1,0 +1,175 @@
+// Below the threshold, example i's leave-one-out residual is r_i / (1 - H_ii), with H the hat
+// matrix. From there on both vanish with the penalty, and it is c_i / A_ii with A = inverse(F F' +
+// penalty) and c = A (z - F p). What a Cholesky factor cannot give accurately comes from a QR
+// factor, whose error is the square root of its, and failing that from an SVD.
+#include "ridge/diagnostics.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ridge/kernel.hpp"
+#include "ridge/normal_equations.hpp"
+#include "ridge/svd.hpp"
+#include "ridge/trust.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+constexpr double kGoodEnough = 3e-7;
+
+Matrix dual_sides(const Problem& problem, Index width) {
+  return problem.target_sides() - problem.features().leftCols(width) * problem.anchor_sides(width);
+}
+
+// `most_error` is for the estimate of trust.hpp.
+std::optional<Leverage> from_dual_factor(const Cholesky& factor, const Matrix& sides,
+                                         double penalty, double diagonal, double most_error) {
+  Matrix solved(sides.rows(), sides.cols() + kProbes);
+  solved << sides, draw_probes(sides.rows());
+  factor.solve(solved);
+  if (expected_error(diagonal, solved.rightCols(kProbes)) > most_error) return std::nullopt;
+  const Eigen::ArrayXd inverse = factor.inverse_diagonal(sides.rows());
+  return Leverage{solved.leftCols(sides.cols()), inverse,
+                  real(sides.rows()) - penalty * inverse.sum()};
+}
+
+Leverage from_svd(const Svd& svd, const Matrix& sides, double penalty) {
+  const auto inside = svd.left.leftCols(svd.rank);
+  const auto outside = svd.left.rightCols(svd.left.cols() - svd.rank);
+  const Eigen::VectorXd inverse = (svd.values.head(svd.rank).square() + penalty).inverse();
+  Leverage leverage{inside * (inverse.asDiagonal() * (inside.transpose() * sides)),
+                    (inside.cwiseAbs2() * inverse).array(),
+                    real(svd.rank) - penalty * inverse.sum()};
+  if (outside.cols() == 0) return leverage;
+  // Times the penalty, so that what lies outside the features' span stays finite at zero. An
+  // example with nothing there keeps its terms as they are, which is the limit.
+  const Matrix unfitted = outside * (outside.transpose() * sides);
+  const Eigen::ArrayXd share = outside.rowwise().squaredNorm();
+  leverage.unlimited = (unfitted + penalty * leverage.residuals).eval();
+  leverage.unlimited_total = (share + penalty * leverage.complements).sum();
+  for (Index i = 0; i < sides.rows(); ++i) {
+    if (share[i] < std::numeric_limits<double>::epsilon()) continue;
+    leverage.residuals.row(i) = leverage.unlimited->row(i);
+    leverage.complements[i] = share[i] + penalty * leverage.complements[i];
+  }
+  return leverage;
+}
+
+class Diagnosis {
+ public:
+  Diagnosis(const Problem& problem, const std::function<bool()>& stopping,
+            const TakeDiagnosis& take)
+      : problem_(problem), stopping_(stopping), take_(take) {}
+
+  void below_threshold(Requests requests) {
+    NormalEquations equations(problem_, requests.back().width);
+    equations.include(problem_);
+    for (const Request& request : requests) {
+      if (stopping_()) return;
+      find_range(request.width, equations.gram());
+    }
+    PrimalFactor factor(equations);
+    for (const double penalty : all_penalties(requests)) {
+      if (stopping_()) return;
+      const std::vector<Index> widths = widths_with(requests, penalty);
+      factor.factor(problem_, widths.back(), penalty);
+      from_primal_factor(factor, widths, penalty);
+    }
+  }
+
+  void from_threshold(Requests requests) {
+    const Index samples = problem_.samples();
+    Kernel kernel(problem_);
+    for (const auto& [width, penalties] : requests) {
+      if (stopping_()) return;
+      kernel.grow_to(width);
+      find_range(width, kernel.gram());
+      const Matrix sides = dual_sides(problem_, width);
+      for (const double penalty : penalties) {
+        if (stopping_()) return;
+        std::optional<Leverage> leverage;
+        if (cholesky_.factor(kernel.gram(), samples, penalty) == samples) {
+          leverage =
+              from_dual_factor(cholesky_, sides, penalty, kernel.rms_diagonal(), kGoodEnough);
+        }
+        leverage ? give(width, penalty, *leverage) : add_request(left_, width, penalty);
+      }
+    }
+  }
+
+  /// For what the other two could not vouch for.
+  void finish_stably() {
+    for (const auto& [width, penalties] : left_) {
+      const ConstView features = problem_.features().leftCols(width);
+      const Matrix sides = dual_sides(problem_, width);
+      std::optional<Svd> svd;
+      for (const double penalty : penalties) {
+        if (stopping_()) return;
+        std::optional<Leverage> leverage;
+        if (!svd) {
+          cholesky_.factor_by_qr(features, penalty);
+          leverage =
+              from_dual_factor(cholesky_, sides, penalty,
+                               features.squaredNorm() / real(problem_.samples()), kRefinable);
+          if (!leverage) svd.emplace(features, Svd::Vectors::kAllLeft);
+        }
+        give(width, penalty, leverage ? *leverage : from_svd(svd.value(), sides, penalty));
+      }
+    }
+  }
+
+ private:
+  void find_range(Index width, const Gram& gram) {
+    ranges_[width] = singular_range(problem_.features().leftCols(width), gram, cholesky_);
+  }
+
+  void give(Index width, double penalty, const Leverage& leverage) const {
+    take_(width, penalty, leverage, ranges_.at(width));
+  }
+
+  void from_primal_factor(const PrimalFactor& factor, std::span<const Index> widths,
+                          double penalty) {
+    const double samples = real(problem_.samples());
+    // The hat matrix at a width is Q Q', with Q' that many rows of this.
+    Matrix orthonormal = problem_.features().leftCols(factor.width()).transpose();
+    factor.cholesky().forward(orthonormal);
+    Leverage sums{problem_.target_sides(), Eigen::ArrayXd::Ones(problem_.samples())};
+    Index done = 0;
+    for (const Index width : widths) {
+      const Index added = std::min(width, factor.width()) - done;
+      const auto rows = orthonormal.middleRows(done, added);
+      sums.residuals.noalias() -= rows.transpose() * factor.halfway().middleRows(done, added);
+      for (const auto& row : rows.rowwise()) sums.complements -= row.array().square().transpose();
+      done += added;
+      // An error of the whole hat matrix is spread over its diagonal.
+      const double error = factor.error_at(width) / samples + kGramRounding;
+      if (!(3 * error <= kGoodEnough * sums.complements.minCoeff())) {
+        add_request(left_, width, penalty);
+        continue;
+      }
+      Leverage leverage{sums.residuals, sums.complements, samples - sums.complements.sum()};
+      leverage.residuals.rightCols(problem_.pulls()) *= problem_.anchor_scale(width).asDiagonal();
+      give(width, penalty, leverage);
+    }
+  }
+
+  const Problem& problem_;
+  const std::function<bool()>& stopping_;
+  const TakeDiagnosis& take_;
+  Cholesky cholesky_;
+  std::map<Index, SingularRange> ranges_;
+  std::vector<Request> left_;
+};
+
+}  // namespace
+
+void diagnose(const Problem& problem, Requests requests, const std::function<bool()>& stopping,
+              const TakeDiagnosis& take) {
+  Diagnosis diagnosis(problem, stopping, take);
+  const auto [below, rest] = split_at(requests, problem.samples() - 1);
+  if (!below.empty()) diagnosis.below_threshold(below);
+  if (!rest.empty()) diagnosis.from_threshold(rest);
+  diagnosis.finish_stably();
+}
+
+}  // namespace ddsweep::ridge
