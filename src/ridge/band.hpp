@@ -8,6 +8,7 @@
 
 #include "ridge/cholesky.hpp"
 #include "ridge/kernel.hpp"
+#include "ridge/narrow_product.hpp"
 
 namespace ddsweep::ridge {
 
@@ -28,9 +29,9 @@ class Band {
   void solve(Index count, View x) const {
     if (count == 0) return base_.solve(x);
     base_.forward(x);
-    Matrix along = whitened_.leftCols(count).transpose() * x;
+    Matrix along = transpose_times(whitened_.leftCols(count), x);
     capacitance_.solve(along);
-    x.noalias() -= whitened_.leftCols(count) * along;
+    x -= times(whitened_.leftCols(count), along);
     base_.backward(x);
   }
 

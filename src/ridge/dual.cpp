@@ -8,6 +8,7 @@
 #include "ridge/band.hpp"
 #include "ridge/dual_plan.hpp"
 #include "ridge/lanczos.hpp"
+#include "ridge/narrow_product.hpp"
 #include "ridge/solvers.hpp"
 #include "ridge/trust.hpp"
 
@@ -62,8 +63,8 @@ class DualSolver {
         sides_.try_emplace(width, problem_.samples(), problem_.sides() + kProbes);
     if (is_new) {
       const Index added = width - image_width_;
-      anchor_image_.noalias() += problem_.features().middleCols(image_width_, added) *
-                                 problem_.anchor_stream.middleRows(image_width_, added);
+      anchor_image_ += times(problem_.features().middleCols(image_width_, added),
+                             problem_.anchor_stream.middleRows(image_width_, added));
       image_width_ = width;
       place->second << problem_.targets, -anchor_image_ * problem_.anchor_scale(width).asDiagonal(),
           probes_;
@@ -73,9 +74,12 @@ class DualSolver {
 
   void solve_band(Requests requests, std::span<const PenaltyGroup> groups) {
     for (const Request& request : requests) sides_at(request.width);
-    const Index widest = requests.back().width;
     for (const PenaltyGroup& group : groups) {
-      if (sink_.stopping()) break;
+      Index widest = 0;
+      for (const Request& request : requests) {
+        if (!group.members(request).empty()) widest = request.width;
+      }
+      if (widest == 0 || sink_.stopping()) continue;
       const bool factored = band_.factor(kernel_, group.shift, widest);
       // Woodbury's identity is only as accurate as the base that it starts from.
       double base_error = factored ? 0 : std::numeric_limits<double>::infinity();
@@ -85,8 +89,7 @@ class DualSolver {
         base_error = error_of(solved);
       }
       for (const Request& request : requests) {
-        const std::span penalties(std::ranges::lower_bound(request.penalties, group.least),
-                                  std::ranges::upper_bound(request.penalties, group.most));
+        const auto penalties = group.members(request);
         if (!penalties.empty()) solve_group(request.width, penalties, group, base_error);
       }
     }
@@ -103,7 +106,7 @@ class DualSolver {
       std::vector<double> offsets;
       for (const double penalty : penalties) offsets.push_back(penalty - group.shift);
       const double most_steps = std::min(3 * expected_solves(group, spectrum_, width) + 20, 300.0);
-      solutions = solve_shifted(inverse, solved, offsets, static_cast<Index>(most_steps));
+      solutions = solve_shifted(inverse, solved, offsets, static_cast<Index>(most_steps), kProbes);
     }
     for (std::size_t i = 0; i < penalties.size(); ++i) {
       const double penalty = penalties[i];
@@ -129,7 +132,7 @@ class DualSolver {
   // The Rayleigh quotient of a solved probe lies a few times above the least eigenvalue. A penalty
   // far above that eigenvalue hides it.
   void observe_spectrum(Index width, double penalty, ConstView solved_probes) {
-    constexpr double kQuotientOverLeast = 3;
+    constexpr double kQuotientOverLeast = 4.5;
     if (penalty > spectrum_.least_eigenvalue(width) && penalty > least_observed_penalty_) return;
     least_observed_penalty_ = std::min(least_observed_penalty_, penalty);
     const double quotient = solved_probes.cwiseProduct(probes_).sum() / solved_probes.squaredNorm();
@@ -138,13 +141,13 @@ class DualSolver {
 
   bool refine_and_emit(Pending& found, double error) {
     const ConstView features = problem_.features().leftCols(found.width);
-    Matrix weights = problem_.anchor_sides(found.width) + features.transpose() * found.coefficients;
+    Matrix weights = problem_.anchor_sides(found.width) + transpose_times(features, found.coefficients);
     const auto correction = [&]() -> Matrix {
       Matrix change =
-          problem_.target_sides() - features * weights - found.penalty * found.coefficients;
+          problem_.target_sides() - times(features, weights) - found.penalty * found.coefficients;
       band_.solve(found.width - kernel_.width(), change);
       found.coefficients += change;
-      return features.transpose() * change;
+      return transpose_times(features, change);
     };
     if (!refine(error, weights, problem_.outputs, correction)) return false;
     emit(found, weights);
@@ -152,17 +155,19 @@ class DualSolver {
   }
 
   void emit_pending() {
-    constexpr Index kColumnsAtOnce = 256;  // enough for a product to run near its peak
+    constexpr Index kColumnsAtOnce = 120;  // enough for a product to run near its peak
     const Index sides = problem_.sides();
     std::ranges::stable_sort(pending_, {}, &Pending::width);
     for (std::span<const Pending> rest = pending_; !rest.empty();) {
-      const auto some = rest.first(std::min(std::ssize(rest), ceil_div(kColumnsAtOnce, sides)));
+      // All of one width go together, since narrower ones beside them would be padded.
+      const Index width = rest[std::min(std::ssize(rest), ceil_div(kColumnsAtOnce, sides)) - 1].width;
+      const std::span some(rest.begin(), std::ranges::upper_bound(rest, width, {}, &Pending::width));
       rest = rest.subspan(some.size());
       Matrix coefficients(problem_.samples(), sides * std::ssize(some));
       for (Index i = 0; i < std::ssize(some); ++i) {
         coefficients.middleCols(i * sides, sides) = some[i].coefficients;
       }
-      Matrix all = problem_.features().leftCols(some.back().width).transpose() * coefficients;
+      Matrix all = transpose_times(problem_.features().leftCols(some.back().width), coefficients);
       Matrix anchor;
       for (Index i = 0; i < std::ssize(some); ++i) {
         if (anchor.rows() != some[i].width) anchor = problem_.anchor_sides(some[i].width);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "ridge/cost.hpp"
@@ -57,20 +58,27 @@ BandPlan best_band_for(std::vector<PenaltyGroup> groups, Requests requests,
                        const Spectrum& spectrum, Index sides) {
   const Index samples = spectrum.samples;
   const Index base = requests.front().width;
-  BandPlan best{0, std::move(groups), 0};
+  BandPlan best{0, std::move(groups), 0, 0};
   double solves = 0;
+  double solutions = 0;
+  std::vector<double> factors(best.groups.size());
   for (std::size_t count = 1; count <= requests.size(); ++count) {
-    const Index width = requests[count - 1].width;
-    const Index added = width - base;
-    for (const PenaltyGroup& group : best.groups) {
-      solves += expected_solves(group, spectrum, width) * cost::band_solve(samples, added, sides);
+    const Request& request = requests[count - 1];
+    const Index added = request.width - base;
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      const PenaltyGroup& group = best.groups[i];
+      if (group.members(request).empty()) continue;
+      factors[i] = cost::band(samples, added);
+      solves += expected_solves(group, spectrum, request.width) * cost::band_solve(samples, added, sides);
       if (needs_refinement(group.least, spectrum, base)) {
-        solves += cost::refinement(samples, width, sides);
+        solves += cost::refinement(samples, request.width, sides);
       }
     }
-    const double total = solves + real(std::ssize(best.groups)) * cost::band(samples, added);
-    if (count == 1 || total * real(Index(best.widths)) < best.cost * real(Index(count))) {
+    solutions += real(std::ssize(request.penalties));
+    const double total = std::reduce(factors.begin(), factors.end(), solves);
+    if (count == 1 || total / solutions < best.cost_per_solution) {
       best.widths = count;
+      best.cost_per_solution = total / solutions;
       best.cost = total;
     }
   }
@@ -93,6 +101,11 @@ Requests within_reach(Requests requests, Index samples, Index sides) {
 }
 
 }  // namespace
+
+std::span<const double> PenaltyGroup::members(const Request& request) const {
+  return {std::ranges::lower_bound(request.penalties, least),
+          std::ranges::upper_bound(request.penalties, most)};
+}
 
 double Spectrum::least_eigenvalue(Index width) const {
   return edge_ratio * edge_scale(*this, width);
@@ -117,10 +130,9 @@ BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index sides) {
     return best_band_for(group_penalties(penalties, groups, spectrum, requests.front().width),
                          requests, spectrum, sides);
   };
-  const auto per_width = [](const BandPlan& plan) { return plan.cost / real(Index(plan.widths)); };
   BandPlan best = plan_with(0);
   for (Index groups = 1; groups < std::min(kMostGroups, std::ssize(penalties)); ++groups) {
-    if (BandPlan plan = plan_with(groups); per_width(plan) < per_width(best)) {
+    if (BandPlan plan = plan_with(groups); plan.cost_per_solution < best.cost_per_solution) {
       best = std::move(plan);
     }
   }

@@ -24,15 +24,19 @@ struct PenaltyGroup {
   double least;
   double most;
   double shift;
+
+  /// Those of a request's penalties that belong to it.
+  [[nodiscard]] std::span<const double> members(const Request& request) const;
 };
 
 struct BandPlan {
   std::size_t widths;  ///< how many of the requests the band takes
   std::vector<PenaltyGroup> groups;
   double cost;
+  double cost_per_solution;
 };
 
-/// The band that starts at the first request and costs least for each width that it takes.
+/// The band that starts at the first request and costs least for each solution that it gives.
 BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index sides);
 
 /// The solves that a group should need at a width.

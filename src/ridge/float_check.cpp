@@ -4,6 +4,8 @@
 // for the luck of the training sample.
 #include "ridge/float_check.hpp"
 
+#include "ridge/narrow_product.hpp"
+
 namespace ddsweep::ridge {
 namespace {
 
@@ -30,7 +32,7 @@ FloatCheck::FloatCheck(const Setup& setup, const TestSet& test) : setup_(setup),
 bool FloatCheck::allows(ConstView weights, const ColumnsOf<float>& rounded,
                         std::span<const Cell> cells) const {
   if (features_.size() == 0) return false;
-  const Matrix exact = features_.leftCols(weights.rows()) * weights;
+  const Matrix exact = times(features_.leftCols(weights.rows()), weights);
   const Matrix errors = (float_features_.leftCols(weights.rows()) * rounded).cast<double>() - exact;
   const Index outputs = setup_.problem.outputs;
   const double correlation =

@@ -75,9 +75,11 @@ class ShiftedSystem {
 std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
                                                  const Matrix& solved,
                                                  std::span<const double> offsets,
-                                                 Index most_steps) {
+                                                 Index most_steps, Index rough) {
   if (offsets.size() == 1 && offsets[0] == 0) return {solved};
-  const PerColumn allowed = kLanczosTolerance * column_dots(solved, solved).sqrt();
+  PerColumn allowed = column_dots(solved, solved).sqrt();
+  allowed.head(allowed.size() - rough) *= kLanczosTolerance;
+  allowed.tail(rough) *= 1e-3;
   std::vector<Matrix> basis{solved};
   apply_inverse(basis[0]);
   PerColumn coupling = normalise(basis[0]);

@@ -15,9 +15,9 @@ inline constexpr double kLanczosTolerance = 6e-8;
 
 /// Solves (M + offset) x = b for each offset, given `solved` = inverse(M) b and a way to apply that
 /// inverse in place. M and each M + offset must be positive definite. An offset that has not
-/// converged after `most_steps` gets no solution.
+/// converged after `most_steps` gets no solution. The last `rough` columns need only three digits.
 std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
                                                  const Matrix& solved,
-                                                 std::span<const double> offsets, Index most_steps);
+                                                 std::span<const double> offsets, Index most_steps, Index rough);
 
 }  // namespace ddsweep::ridge

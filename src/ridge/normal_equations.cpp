@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ridge/narrow_product.hpp"
 #include "ridge/trust.hpp"
 
 namespace ddsweep::ridge {
@@ -9,7 +10,7 @@ namespace ddsweep::ridge {
 void NormalEquations::include(const Problem& problem) {
   const auto add = [&](Index row, ConstView features) {
     gram_.add_outer_products(features.transpose());
-    fit_sides_.noalias() += features.transpose() * problem.targets.middleRows(row, features.rows());
+    fit_sides_ += transpose_times(features, problem.targets.middleRows(row, features.rows()));
   };
   const Index first = std::exchange(samples_, problem.samples());
   problem.source.for_each_tile(first, samples_, gram_.size(), add);

@@ -59,7 +59,7 @@ class Predictor {
 
  private:
   static constexpr Index kDepth = 384;
-  static constexpr Index kOutputs = 7'000'000;
+  static constexpr Index kOutputs = 14'000'000;
 
   struct Entry {
     std::size_t id;

@@ -1,4 +1,5 @@
 // Each width costs one back substitution in the factor of normal_equations.hpp.
+#include "ridge/narrow_product.hpp"
 #include "ridge/solvers.hpp"
 #include "ridge/trust.hpp"
 
@@ -15,9 +16,9 @@ bool solve_width(const Problem& problem, const PrimalFactor& factor, Index width
   const auto correction = [&] {
     Matrix change = penalty * (problem.anchor_sides(width) - weights);
     problem.source.for_each_tile(0, problem.samples(), width, [&](Index row, ConstView features) {
-      Matrix residual = -features * weights;
+      Matrix residual = -times(features, weights);
       residual.leftCols(problem.targets.cols()) += problem.targets.middleRows(row, features.rows());
-      change.noalias() += features.transpose() * residual;
+      change += transpose_times(features, residual);
     });
     factor.cholesky().solve(change);
     return change;

@@ -21,13 +21,13 @@ bool is_close(const Request& before, const Request& request, const TaskSize& siz
          alone;
 }
 
-// A factor of F'F that nearly reaches the threshold goes on past it for less than one of F F' would
-// cost. There only the penalty keeps it definite, so that must be large enough to be accurate.
+// A factor of F'F that nearly reaches the threshold goes on past it for much less than one of F F'
+// would cost. There only the penalty keeps it definite, so that must be large enough to be accurate.
 bool suits_primal(Index width, double penalty, Index samples, Index widest_below) {
   const auto cube = [](Index size) { return std::pow(real(size), 3); };
   const double diagonal = Spectrum{samples}.feature_square * real(samples);
   return width <= samples ||
-         (cube(width) <= cube(widest_below) + cube(samples) &&
+         (cube(width) <= cube(widest_below) + 2 * cube(samples) / 3 &&
           kGramRounding * diagonal * std::sqrt(real(width - samples)) <= kAccurate * penalty);
 }
 

@@ -97,7 +97,8 @@ void Scorer::walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
 }
 
 void Scorer::flush_if_due() {
-  if (train_.bytes() + exact_test_.bytes() + float_test_.bytes() > kPendingBytes ||
+  if (train_.bytes() > kPendingBytes / 8) predict_train();
+  if (exact_test_.bytes() + float_test_.bytes() > kPendingBytes ||
       exact_test_.columns() + float_test_.columns() > kPendingColumns ||
       steady_seconds() - last_flush_ > kPendingSeconds) {
     flush();

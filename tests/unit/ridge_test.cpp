@@ -242,12 +242,12 @@ TEST(RidgeLanczos, SolvesEachShiftOrSaysThatItDidNot) {
   const auto inverse = [&](View x) { x = values.cwiseInverse().asDiagonal() * x; };
   const Matrix solved = values.cwiseInverse().asDiagonal() * sides;
   const std::vector<double> offsets{-1.5, 0, 20};
-  const auto solutions = solve_shifted(inverse, solved, offsets, 100);
+  const auto solutions = solve_shifted(inverse, solved, offsets, 100, 0);
   for (std::size_t i = 0; i < offsets.size(); ++i) {
     const Matrix exact = (values.array() + offsets[i]).inverse().matrix().asDiagonal() * sides;
     EXPECT_LT((solutions[i].value() - exact).norm(), 3e-7 * exact.norm());
   }
-  EXPECT_FALSE(solve_shifted(inverse, solved, offsets, 2)[2]);
+  EXPECT_FALSE(solve_shifted(inverse, solved, offsets, 2, 0)[2]);
 }
 
 // Sizes on both sides of a panel, of a block of columns and of a group of panels.
