@@ -9,7 +9,7 @@ target_link_libraries(unit_tests PRIVATE
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(module Core Job Data Features Ridge Network Store Engine Analysis)
+foreach(module Core Job Data Dense Features Ridge Network Store Engine Analysis)
   add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${module}*:*/${module}*)
   set_tests_properties(unit.${module} PROPERTIES
     LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)

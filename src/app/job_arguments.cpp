@@ -31,9 +31,8 @@ Shard shard_of(const Arguments& arguments) {
 
 Plan plan_of(const Sweep& sweep, const Arguments& arguments) {
   const Path out = results_path(arguments);
-  Results stored = Store(out, arguments.has("fresh")).take_results();
-  if (arguments.has("fresh")) stored = {};
-  return make_plan(sweep, stored, out.string(), shard_of(arguments));
+  const Store store(out, arguments.has("fresh"));
+  return make_plan(sweep, store.results(), out.string(), shard_of(arguments));
 }
 
 }  // namespace ddsweep

@@ -99,7 +99,8 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
   if (shards == 0) {
     const double wanted =
         std::ceil(forecast(sweep, plan, 1).core_seconds / kSecondsPerShard / real(threads));
-    shards = std::lround(std::clamp(wanted, 1.0, std::min(real(std::ssize(plan.tasks)), 100.0)));
+    shards = std::lround(std::clamp(wanted, 1.0, 100.0));
+    shards = std::min(shards, forecast(sweep, plan, shards).tasks);
   }
   shards = std::min({shards, kLargestArray, plan.cells});
   const Forecast expected = forecast(sweep, plan, ranks.value_or(shards) * threads);

@@ -33,6 +33,7 @@ std::vector<SparseExample> parse_libsvm(std::string_view text) {
     if (fields.empty()) continue;
     auto& entries =
         examples.emplace_back(SparseExample{finite_number(fields[0], records.line())}).entries;
+    entries.reserve(fields.size() - 1);
     for (const std::string_view field : fields.subspan(1)) {
       const std::size_t colon = field.find(':');
       if (field.starts_with("qid:")) continue;

@@ -124,6 +124,7 @@ void remove_spent_checkpoints(const Sweep& sweep, const Store& store, const Head
   const std::vector<Cell> grid = cells_of(sweep.job, sweep.data.shape());
   if (!store.results().missing(grid, header).empty()) return;
   for (const Task& task : make_tasks(*sweep.model, grid)) {
+    if (task.estimate.sequential) continue;  // a longer chain goes on from where this one ended
     for (const std::string& key : sweep.model->checkpoint_keys(task.cells)) {
       checkpoints.save(key, "");
     }
@@ -145,8 +146,7 @@ Exit run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, const Ru
   const double began = steady_seconds();
   const std::string name = options.out.string();
   Store store(options.out, options.fresh);
-  Plan plan = options.fresh ? make_plan(*sweep, {}, name, options.shard)
-                            : make_plan(*sweep, store.results(), name, options.shard);
+  Plan plan = make_plan(*sweep, store.results(), name, options.shard);
   plan.header.libraries = options.libraries;
   const Cluster cluster = gather_cluster(world, plan, options.threads);
   require_memory(plan, plan.resident_bytes + std::ranges::max(cluster.host_memory));
@@ -154,6 +154,10 @@ Exit run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, const Ru
   if (options.fresh) store.clear();
 
   say("data: {}", describe(sweep->data));
+  if (store.rows_only_in_parts() > 0 && options.shard.count == 1 && !exists(options.out)) {
+    say("found {} in {}; --fresh starts over", counted(store.rows_only_in_parts(), "row"),
+        store.parts_folder().string());
+  }
   Index computed = 0;
   bool advanced = false;
   std::map<std::string, Index> failures;

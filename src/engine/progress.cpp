@@ -33,7 +33,7 @@ void Progress::tick() {
   const double now = steady_seconds();
   if (now < next_) return;
   const double elapsed = now - began_;
-  const double share = std::min(cost_done_ / cost_, 1.0);
+  const double share = std::min(cost_done_ / cost_, cells_done_ < cells_ ? 0.99 : 1.0);
   std::string text = fmt::format("{:3.0f}%  {} of {}, {}", 100 * share, grouped(cells_done_),
                                  counted(cells_, "cell"), duration_text(elapsed));
   if (share > 0) text += fmt::format(", {} left", duration_text(elapsed * (1 - share) / share));

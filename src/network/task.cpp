@@ -146,8 +146,9 @@ void Task::run_chain() {
                        fmt::format("it would grow from width {}, which diverged", learner.width()));
         emit_rows(width, std::move(row));
       }
+      return reporter_.save(key, "");
     }
-    if (above.empty() || learner.stage == Stage::kDiverged) return reporter_.save(key, "");
+    if (above.empty()) return;  // the checkpoint stays, for a longer ladder
     chain.ladder.push_back(above.front());
     const Index earlier_epochs = learner.earlier_epochs + learner.epochs;
     learner = Learner(grown_weights(learner.state.weights, above.front(), cells_.front().seed(),

@@ -86,8 +86,9 @@ void Course::observe(Pack& pack, std::span<Learner* const> learners) const {
   };
   const bool at_usual_end =
       settings_.scratch_epochs == ScratchEpochs::kCumulative && epoch == settings_.epochs;
-  if (!at_usual_end && std::ranges::none_of(learners, is_due)) return;
-  const auto train = pack.evaluate(train_feed_);
+  const bool any_due = std::ranges::any_of(learners, is_due);
+  if (!at_usual_end && !any_due) return;
+  const auto train = any_due ? pack.evaluate(train_feed_) : std::vector<Errors>();
   const auto test = pack.evaluate(test_feed_);
   for (std::size_t i = 0; i < learners.size(); ++i) {
     Learner& learner = *learners[i];

@@ -63,13 +63,13 @@ class RidgeModel final : public Model {
     KeepWeights kept;
     solve(problem, routes_of(cells, size_of(cells)), kept);
 
-    Matrix test_features = large_matrix(data_.test.size(), cell.width());
-    setup.map->fill(test_.inputs, {}, test_features);
-
     Arrays dump;
     dump.add("train_features", problem.features());
     dump.add("train_targets", problem.targets);
-    dump.add("test_features", test_features);
+    const Index tests = data_.test.size();
+    setup.map->fill(test_.inputs, {},
+                    Eigen::Map<Matrix>(dump.add_zeros("test_features", tests, cell.width()), tests,
+                                       cell.width()));
     dump.add("test_targets", test_.answers.targets());
     dump.add("anchor", setup.of_cell(cell, problem.anchor_sides(cell.width())));
     dump.add("weights", setup.of_cell(cell, kept.weights));

@@ -11,6 +11,8 @@
 namespace ddsweep {
 namespace {
 
+constexpr const char* kLadderKey = "ladder of reused widths";
+
 std::string ladder_text(std::span<const Index> ladder) {
   return axis_text(std::vector<double>(ladder.begin(), ladder.end()));
 }
@@ -30,8 +32,7 @@ std::vector<Difference> conflicts(const Header& first, const Header& second) {
   }
   const auto [left, right] = std::ranges::mismatch(first.ladder, second.ladder);
   if (left != first.ladder.end() && right != second.ladder.end()) {
-    found.push_back(
-        {"ladder of reused widths", ladder_text(first.ladder), ladder_text(second.ladder)});
+    found.push_back({kLadderKey, ladder_text(first.ladder), ladder_text(second.ladder)});
   }
   return found;
 }
@@ -148,6 +149,10 @@ void require_same_experiment(const Header& first, const Header& second, std::str
     const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
     lines += fmt::format("\n  {}: {} in {}, but {} in {}", difference.key, shown(difference.first),
                          first_name, shown(difference.second), second_name);
+    if (difference.key == kLadderKey) {
+      lines +=
+          "\n  (a grown network depends on every width below it, so only wider ones can be added)";
+    }
   }
   if (!lines.empty()) {
     refuse("{} and {} are different experiments:{}", first_name, second_name, lines);

@@ -49,6 +49,14 @@ void require_readable(const Path& path) {
   }
 }
 
+// For those who name the job instead of its results.
+std::string suggest_results(const Path& given) {
+  const Path likely = given.filename().replace_extension(".h5");
+  std::error_code error;
+  if (likely == given.filename() || !exists(likely, error)) return "";
+  return fmt::format("; did you mean {}?", likely.string());
+}
+
 // Pairwise, so that many parts take n log n time and not n^2.
 Results union_of(std::span<Results> pieces, const Path& file) {
   if (pieces.size() == 1) return std::move(pieces[0]);
@@ -68,7 +76,9 @@ Store::Store(Path file, bool to_clear) : file_(std::move(file)) {
   std::optional<DamagedFile> damage;
   if (file_size(file_, error) > 0 && !error) {
     require_readable(file_);
-    if (!starts_like_hdf5(file_)) refuse("{} is not a ddsweep results file", file_.string());
+    if (!starts_like_hdf5(file_)) {
+      refuse("{} is not a ddsweep results file{}", file_.string(), suggest_results(file_));
+    }
     try {
       results_ = read_results_file(file_);
     } catch (const DamagedFile& found) {
@@ -79,7 +89,10 @@ Store::Store(Path file, bool to_clear) : file_(std::move(file)) {
     return std::pair(results_.header.updated, std::ranges::count_if(results_.rows, &Row::ok));
   };
   const auto of_file = state();
+  const Index rows_in_file = std::ssize(results_.rows);
   if (!to_clear || damage) read_new_parts();
+  rows_only_in_parts_ = to_clear ? 0 : std::ssize(results_.rows) - rows_in_file;
+  if (to_clear) results_ = {};
   file_is_current_ = !results_.rows.empty() && parts_.size() <= 1 && state() == of_file;
   if (!damage) return;
   if (!damage->is_ours && parts_.empty() && damaged_.empty()) {
@@ -190,7 +203,9 @@ void Store::fold() {
 
 Results read_results(const Path& file) {
   Results results = Store(file).take_results();
-  if (results.columns.empty()) refuse("there are no results at {}", file.string());
+  if (results.columns.empty()) {
+    refuse("there are no results at {}{}", file.string(), suggest_results(file));
+  }
   return results;
 }
 

@@ -132,7 +132,7 @@ def test_a_stopped_run_saves_its_training_and_goes_on(how):
         assert process.wait() == 75
     assert list(Path("network.h5.parts").glob("*.checkpoint"))
     run(job)
-    assert not list(Path("network.h5.parts").glob("*.checkpoint"))
+    assert len(list(Path("network.h5.parts").glob("*.checkpoint"))) == 1  # the end of the chain
     run(f"{job} --out whole.h5")
     assert_same_results("network.h5", "whole.h5")
 

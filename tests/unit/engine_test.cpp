@@ -103,6 +103,18 @@ TEST(EngineTasks, AreCutOnlyForIdleWorkers) {
   }
 }
 
+TEST(EngineTasks, ShareSampleCountsUnlessTheFeaturesDependOnThem) {
+  const Dataset data = image_data(784, 10, 0.1, 100);
+  Job job = job_with({{"sweep.samples", "500..4000 by 500"}, {"sweep.width", "2000"}});
+  const std::vector<Cell> cells = cells_of(job, data.shape());
+  const auto model = make_ridge_model(job, data);
+  const std::vector<Task> tasks = make_tasks(*model, cells);
+  EXPECT_EQ(tasks.size(), 1);
+  EXPECT_LT(longest_share(divide_tasks(*model, tasks, 4), 4), 0.6 * total_cost(tasks));
+  job.model.features = "forest";
+  EXPECT_EQ(make_tasks(*make_ridge_model(job, data), cells).size(), 8);
+}
+
 TEST(EngineShards, CoverEachCellOnceAndKeepSeedsTogether) {
   const std::vector<Cell> cells = toy_cells("1..6");
   for (const Index count : {1, 3, 4, 200}) {

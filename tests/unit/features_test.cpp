@@ -14,18 +14,18 @@ class FeaturesOfEachMap : public testing::TestWithParam<const char*> {};
 
 TEST_P(FeaturesOfEachMap, AreTheSameInAnyBlockKernelAndPrecision) {
   const ModelSettings settings{.features = GetParam(), .leaves = 9};
-  const Examples examples = random_images(37, 211, 3, 0.2, 1);
+  const Examples examples = random_images(150, 211, 3, 0.2, 1);
   const Matrix plain = features_of(settings, Inputs(examples.inputs, false), 150);
-  EXPECT_EQ(plain.col(0), Eigen::VectorXd::Ones(37));
+  EXPECT_EQ(plain.col(0), Eigen::VectorXd::Ones(150));
   on_every_simd_target([&] {
     const Inputs sparse(examples.inputs, true);
     const auto narrower = make_features({settings, sparse, 3, 101});
     for (const Index column : {0, 1, 2, 34}) {
       Matrix block(30, 67);
       MatrixOf<float> rounded(30, 67);
-      narrower->fill(sparse, {5, column}, block);
-      narrower->fill_float(sparse, {5, column}, rounded);
-      EXPECT_LT((block - plain.block(5, column, 30, 67)).cwiseAbs().maxCoeff(), 1e-13);
+      narrower->fill(sparse, {110, column}, block);  // across two chunks
+      narrower->fill_float(sparse, {110, column}, rounded);
+      EXPECT_LT((block - plain.block(110, column, 30, 67)).cwiseAbs().maxCoeff(), 1e-13);
       EXPECT_LT((block - rounded.cast<double>()).cwiseAbs().maxCoeff(), 1e-5);
     }
   });

@@ -131,8 +131,21 @@ TEST_F(NetworkSweep, StoppingAnywhereChangesNoBit) {
       EXPECT_EQ(row.values, whole.at(cell).values);
       EXPECT_EQ(row.history, whole.at(cell).history);
     }
-    EXPECT_THAT(collector.checkpoints, testing::Each(testing::Pair(testing::_, "")));
+    for (const auto& [key, state] : collector.checkpoints) {
+      EXPECT_EQ(state.empty(), !key.ends_with("chain")) << key;
+    }
   }
+}
+
+TEST_F(NetworkSweep, ALongerLadderGoesOnFromTheLastNetwork) {
+  const Job shorter = job({{"sweep.switch_point", "never"}, {"sweep.width", "3, 5"}});
+  const Job longer = job({{"sweep.switch_point", "never"}});
+  Collector collector;
+  collector.run(*make_network_model(shorter, data), cells_of(shorter, data.shape()));
+  collector.patience = 9;  // enough for the six epochs of one network, but not for three
+  collector.run(*make_network_model(longer, data), cells_of(longer, data.shape()));
+  EXPECT_EQ(at(collector.rows, 20, kNever).values[kTestMse],
+            at(rows_of(longer), 20, kNever).values[kTestMse]);
 }
 
 TEST_F(NetworkSweep, EarlyStoppingReportsTheBestEpoch) {

@@ -4,7 +4,8 @@
 #include "ridge/cholesky.hpp"
 #include "ridge/dual_plan.hpp"
 #include "ridge/lanczos.hpp"
-#include "ridge/setup.hpp"
+#include "ridge/measures.hpp"
+#include "ridge/narrow_product.hpp"
 #include "ridge/solvers.hpp"
 #include "ridge_reference.hpp"
 #include "support.hpp"
@@ -46,12 +47,13 @@ void expect_svd_accuracy(const Job& job, const Dataset& data, Index stride = 1) 
   const auto rows = sweep_rows(job, data);
   ASSERT_EQ(rows.size(), cells_of(job, data.shape()).size());
   std::optional<RidgeReference> reference;
-  Index reference_width = 0;
+  std::pair<Index, Index> reference_size;
   for (const auto& [cell, row] : rows) {
     if (cell.width() % stride != 0) continue;
     SCOPED_TRACE(cell_text(cell, ModelKind::kRidge));
     const Posed posed(job, data, cell);
-    if (std::exchange(reference_width, cell.width()) != cell.width()) {
+    if (const std::pair size(cell.samples(), cell.width());
+        std::exchange(reference_size, size) != size) {
       reference.emplace(posed.features);
     }
     if (cell.penalty() == 0 && !reference.value().is_determined()) continue;
@@ -118,6 +120,13 @@ TEST_P(RidgeOnFlawedData, MatchesTheSvdAtScatteredWidths) {
 TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEveryWidth) {
   expect_svd_accuracy(job_over("1..100", "0, 1e-8, 0.1", "0, 1e4"),
                       flawed_data(std::get<0>(GetParam())), 5);
+}
+
+TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEverySampleCount) {
+  Job job = job_over("7, 30, 33", "0, 0.1", "10");
+  job.sweep[Axis::kSamples] = {1, 8, 30, 31, 70};
+  job.sweep[Axis::kLabelNoise] = {0.2};
+  expect_svd_accuracy(job, flawed_data(std::get<0>(GetParam())));
 }
 
 TEST_P(RidgeOnFlawedData, LeaveOneOutEqualsRefitting) {
@@ -197,32 +206,55 @@ TEST(RidgeModel, AnOverflowFailsOnlyItsOwnCell) {
   EXPECT_EQ(rows.rbegin()->second.status, Status::kNotFinite);
 }
 
-struct CheckingSink final : Sink {
-  explicit CheckingSink(const Problem& posed) : problem(posed) {}
+/// A problem with two outputs and one level of noise, of whose features `held` rows are held.
+struct Planted {
+  Planted(Matrix given, Index held)
+      : all(std::move(given)),
+        features(held, all.cols(),
+                 [this](Corner corner, View out) {
+                   out = all.block(corner.row, corner.column, out.rows(), out.cols());
+                 }),
+        targets(normal_matrix(all.rows(), 2, 2)),
+        anchor(normal_matrix(all.cols(), 2, 3)) {}
+
+  Matrix all;
+  TrainingFeatures features;
+  Matrix targets;
+  Matrix anchor;
+  Problem problem{features, targets, anchor, 2};
+};
+
+struct KeepingSink final : Sink {
   void add(Family /*family*/) override { FAIL(); }
   void add(const Solution& solution) override {
-    const Matrix features = problem.features().leftCols(solution.width);
-    const Matrix anchor = problem.anchor_sides(solution.width);
-    Columns kernel = features * features.transpose();
-    kernel.diagonal().array() += solution.penalty;
-    const Matrix plain = anchor + features.transpose() * kernel.llt().solve(problem.target_sides() -
-                                                                            features * anchor);
-    EXPECT_LT((solution.weights - plain).norm(), 3e-7 * plain.norm())
-        << solution.width << ' ' << solution.penalty;
-    ++count;
+    weights[{solution.width, solution.penalty}] = solution.weights;
   }
-  const Problem& problem;
-  int count = 0;
+  std::map<std::pair<Index, double>, Matrix> weights;
 };
+
+// A near repeat of a column calls for refinement, and a dead one for the SVD.
+TEST(RidgePrimal, NeedsNoHeldFeatures) {
+  Matrix features = normal_matrix(3300, 30, 1);
+  features.col(15) = features.col(3) + 1e-4 * features.col(15);
+  features.col(25).setZero();
+  const Planted planted(features, 0);
+  KeepingSink sink;
+  const Routes routes{3300, 30, {}, {{10, {0, 1}}, {20, {0, 1}}, {30, {0, 1}}}, {}};
+  solve(planted.problem, {&routes, 1}, sink);
+  ASSERT_EQ(sink.weights.size(), 6);
+  for (const auto& [key, weights] : sink.weights) {
+    const auto [width, penalty] = key;
+    const Matrix plain =
+        RidgeReference(features.leftCols(width))
+            .weights(planted.problem.target_sides(), planted.problem.anchor_sides(width), penalty);
+    EXPECT_LT((weights - plain).norm(), 1e-7 * plain.norm()) << width << ' ' << penalty;
+  }
+}
 
 // Large enough for the plan to share factorisations, and with no SVD to fall back on.
 TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
-  const TrainingFeatures features(900, 1500, [](Corner /*corner*/, View out) {
-    out = normal_matrix(900, 1500, 1).cwiseMax(0);
-  });
-  const Matrix targets = normal_matrix(900, 2, 2);
-  const Matrix anchor = normal_matrix(1500, 2, 3);
-  const Problem problem{features, targets, anchor, 2};
+  const Planted planted(normal_matrix(900, 1500, 1).cwiseMax(0), 900);
+  const Problem& problem = planted.problem;
   std::vector<Request> requests;
   for (const Index width : {901, 905, 920, 1400, 1410, 1420, 1500}) {
     requests.push_back({width, {0, 1e-8, 1e-3, 0.01, 0.1, 1, 3, 100}});
@@ -230,9 +262,61 @@ TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
   const BandPlan plan = plan_band(std::span(requests).subspan(3), {900, 0.5, 0.6}, 4);
   EXPECT_GT(plan.widths, 1);
   EXPECT_LT(plan.groups.size(), 8);
-  CheckingSink sink(problem);
+  KeepingSink sink;
   EXPECT_TRUE(solve_dual(problem, requests, sink).empty());
-  EXPECT_EQ(sink.count, 56);
+  EXPECT_EQ(sink.weights.size(), 56);
+  for (const auto& [key, weights] : sink.weights) {
+    const auto [width, penalty] = key;
+    const Matrix features = planted.all.leftCols(width);
+    const Matrix anchor = problem.anchor_sides(width);
+    Columns kernel = features * features.transpose();
+    kernel.diagonal().array() += penalty;
+    const Matrix plain = anchor + features.transpose() * kernel.llt().solve(problem.target_sides() -
+                                                                            features * anchor);
+    EXPECT_LT((weights - plain).norm(), 3e-7 * plain.norm()) << width << ' ' << penalty;
+  }
+}
+
+TEST(RidgeDual, ABandPaysOnlyForItsOwnPenalties) {
+  const std::vector<Request> ragged{{3010, {1e-8}}, {4400, {1e-8, 1e-3, 1, 100, 1e4}}};
+  const BandPlan plan = plan_band(ragged, {3000}, 20);
+  EXPECT_EQ(plan.widths, 1);
+  EXPECT_EQ(plan.cost, plan_band(std::span(ragged).first(1), {3000}, 20).cost);
+}
+
+TEST(RidgeRoutes, OnlyALargePenaltyStaysPrimalPastTheThreshold) {
+  const Job job = job_with(
+      {{"sweep.samples", "1000"}, {"sweep.width", "1000, 1100, 2000"}, {"sweep.penalty", "0, 1"}});
+  const Routes routes = routes_of(cells_of(job, {5, 2}), {100, 5, 1, true, false, 2, 2}).at(0);
+  EXPECT_THAT(widths_with(routes.primal, 0), testing::ElementsAre(1000));
+  EXPECT_THAT(widths_with(routes.primal, 1), testing::ElementsAre(1000, 1100));
+  EXPECT_THAT(widths_with(routes.dual, 0), testing::ElementsAre(1100, 2000));
+}
+
+TEST(RidgeMeasures, LongDiagnosticsComeInRoundsThatKeepNarrowWidthsTogether) {
+  const Dataset data = image_data(5, 2, 1);
+  const Job job = job_with({{"sweep.samples", "20000"},
+                            {"sweep.width", "18000..23000 by 1000"},
+                            {"measure.diagnostics", "true"}});
+  const std::vector<Cell> cells = cells_of(job, data.shape());
+  std::vector<std::size_t> sizes;
+  for (const auto round : Measures(job, data).rounds(cells)) sizes.push_back(round.size());
+  EXPECT_THAT(sizes, testing::ElementsAre(2, 1, 1, 1, 1));
+}
+
+TEST(RidgeNarrowProduct, EqualsThePlainOneOnEveryTarget) {
+  const Matrix whole = normal_matrix(101, 800, 1);
+  on_every_simd_target([&] {
+    for (const Index columns : {0, 1, 24, 53}) {
+      for (const Index width : {0, 7, 790}) {
+        const auto large = whole.middleCols(3, width);
+        const Matrix right = normal_matrix(width, columns, 2);
+        const Matrix left = normal_matrix(101, columns, 3);
+        EXPECT_LT((times(large, right) - large * right).norm(), 1e-10);
+        EXPECT_LT((transpose_times(large, left) - large.transpose() * left).norm(), 1e-10);
+      }
+    }
+  });
 }
 
 TEST(RidgeLanczos, SolvesEachShiftOrSaysThatItDidNot) {

@@ -80,6 +80,17 @@ TEST_F(StoreOnDisk, InterleavedWritersLoseNothing) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(writers[0].parts_folder()), {}), 1);
 }
 
+TEST_F(StoreOnDisk, KnowsWhatTheFileAloneLacks) {
+  Store store = writer();
+  store.commit(results_of({0}));
+  store.fold();
+  store.commit(results_of({1, 2}));
+  EXPECT_EQ(Store(file).rows_only_in_parts(), 2);
+  EXPECT_TRUE(Store(file, true).results().rows.empty());
+  store.fold();
+  EXPECT_EQ(Store(file).rows_only_in_parts(), 0);
+}
+
 TEST(StoreUnion, AnOkRowBeatsAFailedOneInEitherOrder) {
   Results failed = results_of({0});
   failed.rows[0].set_failed(Status::kError, "no luck");

@@ -4,7 +4,6 @@
 #include "ddsweep/analysis/tally.hpp"
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/text.hpp"
-#include "ddsweep/store/results_file.hpp"
 #include "ddsweep/store/store.hpp"
 #include "labels.hpp"
 
@@ -12,24 +11,6 @@ namespace ddsweep {
 namespace {
 
 constexpr std::size_t kReasonsShown = 20;
-
-// The rows that xarray, or a copy of the file alone, would lack.
-Index rows_only_in_parts(const Path& file, const Store& store) {
-  const Index rows = std::ssize(store.results().rows);
-  if (!exists(file)) return rows;
-  // A fold leaves one part, and then the file need not be read again.
-  std::error_code no_folder;
-  const auto is_part = [](const auto& entry) { return entry.path().extension() == ".h5"; };
-  if (std::ranges::count_if(std::filesystem::directory_iterator(store.parts_folder(), no_folder),
-                            is_part) <= 1) {
-    return 0;
-  }
-  try {
-    return rows - std::ssize(read_results_file(file).rows);
-  } catch (const DamagedFile&) {
-    return rows;
-  }
-}
 
 void print_status(const std::string& file) {
   const Store store(file);
@@ -44,7 +25,7 @@ void print_status(const std::string& file) {
   fmt::print("cells    {}\ndone     {}\nfailed   {}\nmissing  {}\n", tally.cells, tally.done,
              tally.failed, tally.missing());
   if (tally.other_rows > 0) fmt::print("others   {} from earlier grids\n", tally.other_rows);
-  if (const Index rows = rows_only_in_parts(file, store); rows > 0) {
+  if (const Index rows = store.rows_only_in_parts(); rows > 0) {
     fmt::print("parts    {} not yet in the file itself; `ddtool merge` folds them in\n",
                counted(rows, "row"));
   }

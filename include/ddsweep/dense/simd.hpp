@@ -14,13 +14,9 @@ template <typename T>
 using AlignedVector =
     std::vector<T, boost::alignment::aligned_allocator_adaptor<std::allocator<T>, 64>>;
 
-/// The bytes in one SIMD vector of the target that Highway has chosen for this CPU.
-Index simd_bytes();
-
+/// The numbers in one SIMD vector of the target that Highway has chosen for this CPU.
 template <typename T>
-Index simd_lanes() {
-  return simd_bytes() / Index{sizeof(T)};
-}
+Index simd_lanes();
 
 /// A tile is a row-major matrix from one to this many vectors wide. Targets with the longest
 /// vectors also have twice the registers.
@@ -28,7 +24,7 @@ constexpr Index tile_vectors(Index vector_bytes) { return vector_bytes >= 64 ? 4
 
 template <typename T>
 Index widest_tile() {
-  return tile_vectors(simd_bytes()) * simd_lanes<T>();
+  return tile_vectors(simd_lanes<T>() * sizeof(T)) * simd_lanes<T>();
 }
 
 }  // namespace ddsweep

@@ -22,16 +22,19 @@ struct Arrays {
   std::map<std::string, double> attributes;
   std::map<std::string, Index> counts;  ///< attributes that are whole numbers
 
+  /// Adds a row-major matrix, and returns it to be filled in.
+  double* add_zeros(std::string name, Index rows, Index columns) {
+    Array array{std::move(name), {rows, columns}, std::vector<double>(rows * columns)};
+    return arrays.emplace_back(std::move(array)).values.data();
+  }
+
   /// Adds an Eigen matrix, or a vector as one dimension.
   template <typename Dense>
   void add(std::string name, const Dense& dense) {
-    Array& array = arrays.emplace_back(Array{std::move(name), {dense.rows(), dense.cols()}, {}});
-    if (Dense::IsVectorAtCompileTime) array.shape = {dense.size()};
-    array.values.reserve(dense.size());
+    double* next = add_zeros(std::move(name), dense.rows(), dense.cols());
+    if (Dense::IsVectorAtCompileTime) arrays.back().shape = {dense.size()};
     for (Index row = 0; row < dense.rows(); ++row) {
-      for (Index column = 0; column < dense.cols(); ++column) {
-        array.values.push_back(dense(row, column));
-      }
+      for (Index column = 0; column < dense.cols(); ++column) *next++ = dense(row, column);
     }
   }
 };

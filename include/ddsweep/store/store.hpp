@@ -13,12 +13,14 @@ namespace ddsweep {
 class Store {
  public:
   /// Reads what is there and changes nothing. Refuses a file of some other kind.
-  /// With `to_clear` it leaves the parts unread, so that not even parts that conflict stop `clear`.
+  /// With `to_clear` it gives no results, and not even parts that conflict stop `clear`.
   explicit Store(Path file, bool to_clear = false);
 
   /// Without the rows that have been committed since the last fold.
   [[nodiscard]] const Results& results() const { return results_; }
   [[nodiscard]] Results take_results() && { return std::move(results_); }
+  /// Of the rows that it found, those that xarray or a copy of the file alone would lack.
+  [[nodiscard]] Index rows_only_in_parts() const { return rows_only_in_parts_; }
   [[nodiscard]] Path parts_folder() const { return file_.string() + ".parts"; }
 
   /// Refuses a place that cannot be written, and sets damaged files aside. Precedes any writing.
@@ -48,6 +50,7 @@ class Store {
   std::vector<Results> unfolded_;
   std::set<Path> parts_;  // those whose rows we hold
   std::set<Path> damaged_;
+  Index rows_only_in_parts_ = 0;
   bool file_is_current_ = false;
 };
 
