@@ -29,12 +29,15 @@ double quantile(std::span<const double> sorted, double share) {
 }
 
 std::vector<double> ranks_of(std::span<const double> values) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  std::vector<double> ranks;
-  for (const double value : values) {
-    const auto [first, end] = std::ranges::equal_range(sorted, value);
-    ranks.push_back(real((first - sorted.begin()) + (end - sorted.begin())));
+  std::vector<std::pair<double, std::size_t>> sorted;
+  sorted.reserve(values.size());
+  for (const double value : values) sorted.emplace_back(value, sorted.size());
+  std::ranges::sort(sorted, {}, &std::pair<double, std::size_t>::first);
+  std::vector<double> ranks(values.size());
+  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
+    for (++end; end < sorted.size() && sorted[end].first == sorted[first].first;) ++end;
+    for (std::size_t i = first; i < end; ++i)
+      ranks[sorted[i].second] = static_cast<double>(first + end);
   }
   return ranks;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
@@ -28,9 +29,7 @@ Digest& Digest::add_bytes(std::span<const std::byte> bytes) {
 std::string Digest::hex() {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   check_openssl(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr));
-  std::string text;
-  for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
-  return text;
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 }  // namespace ddsweep

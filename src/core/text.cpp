@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/ranges.h>
 
 #include "ddsweep/core/error.hpp"
 
@@ -69,12 +70,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::optional<double> to_number(std::string_view text) {

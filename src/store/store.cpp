@@ -1,6 +1,7 @@
 #include "ddsweep/store/store.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <fstream>
 #include <utility>
@@ -43,6 +44,18 @@ bool starts_like_hdf5(const Path& path) {
   return start == "\x89HDF";
 }
 
+bool have_same_bytes(const Path& first, const Path& second) {
+  std::array files{std::ifstream(first, std::ios::binary), std::ifstream(second, std::ios::binary)};
+  std::array<std::string, 2> pieces;
+  while (files[0] && files[1] && pieces[0] == pieces[1]) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      pieces[i].resize(1U << 17U);
+      pieces[i].resize(files[i].read(pieces[i].data(), std::ssize(pieces[i])).gcount());
+    }
+  }
+  return files[0].eof() && files[1].eof() && pieces[0] == pieces[1];
+}
+
 void require_readable(const Path& path) {
   if (!std::ifstream(path) && errno == EACCES) {
     refuse("cannot read {}: Permission denied", path.string());
@@ -80,7 +93,7 @@ Store::Store(Path file, bool to_clear) : file_(std::move(file)) {
       refuse("{} is not a ddsweep results file{}", file_.string(), suggest_results(file_));
     }
     try {
-      results_ = read_results_file(file_);
+      if (!read_twin_of_file()) results_ = read_results_file(file_);
     } catch (const DamagedFile& found) {
       damage = found;
     }
@@ -100,6 +113,19 @@ Store::Store(Path file, bool to_clear) : file_(std::move(file)) {
   }
   say("{} is damaged, so it is not used ({})", file_.string(), damage->what());
   damaged_.insert(file_);
+}
+
+// The part is read rather than the file, because only the part cannot change meanwhile.
+bool Store::read_twin_of_file() {
+  const std::vector<Path> parts = files_in(parts_folder(), ".h5");
+  if (parts.size() != 1 || !have_same_bytes(parts[0], file_)) return false;
+  try {
+    results_ = read_results_file(parts[0]);
+  } catch (const DamagedFile&) {
+    return false;
+  }
+  parts_.insert(parts[0]);
+  return true;
 }
 
 bool Store::read_new_parts() {

@@ -39,6 +39,8 @@ class Store {
   void fold();
 
  private:
+  /// A fold leaves one part that is a copy of the file. Reads that, and says whether there was one.
+  bool read_twin_of_file();
   /// Returns whether any part was new.
   bool read_new_parts();
   void write_draft(const Draft& draft, const Results& results) const;
