@@ -36,8 +36,8 @@ std::vector<double> ranks_of(std::span<const double> values) {
   std::vector<double> ranks(values.size());
   for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
     for (++end; end < sorted.size() && sorted[end].first == sorted[first].first;) ++end;
-    for (std::size_t i = first; i < end; ++i)
-      ranks[sorted[i].second] = static_cast<double>(first + end);
+    const auto shared_rank = static_cast<double>(first + end);
+    for (std::size_t i = first; i < end; ++i) ranks[sorted[i].second] = shared_rank;
   }
   return ranks;
 }

@@ -70,8 +70,8 @@ std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& ta
       const std::size_t middle = rest.size() / 2;
       std::vector<Cell> below;
       std::vector<Cell> above;
-      for (const Cell& cell : task.cells)
-        (cell[axis] < rest[middle] ? below : above).push_back(cell);
+      std::ranges::partition_copy(task.cells, std::back_inserter(below), std::back_inserter(above),
+                                  [&](const Cell& cell) { return cell[axis] < rest[middle]; });
       std::pair sides(task_of(model, std::move(below)), task_of(model, std::move(above)));
       const double low = sides.first.estimate.cost;
       const double high = sides.second.estimate.cost;

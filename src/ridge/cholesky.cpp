@@ -140,8 +140,9 @@ Eigen::ArrayXd Cholesky::inverse_diagonal(Index size) const {
     inverse.middleRows(first, inverse.cols()).setIdentity();
     in_strips(inverse, [&](std::span<const Strip> strips) { sweep_down(lower_, strips, first); });
     auto squares = diagonal.segment(first, inverse.cols()).setZero();
-    for (Index row = first; row < size; ++row)
+    for (Index row = first; row < size; ++row) {
       squares += inverse.row(row).array().square().transpose();
+    }
   }
   return diagonal;
 }

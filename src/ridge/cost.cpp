@@ -10,7 +10,7 @@ namespace {
 constexpr double kPerCall = 2e5;     // allocations and the set-up of BLAS
 constexpr double kPerElement = 40;   // a pass over memory
 constexpr double kPerNormal = 1000;  // drawing one Gaussian number
-constexpr double kSkinny = 1.4;  // a product with a few columns
+constexpr double kSkinny = 1.4;      // a product with a few columns
 constexpr double kPanels = 0.9;      // a product of panels
 constexpr double kFloat = 0.5;
 

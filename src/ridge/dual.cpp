@@ -141,7 +141,8 @@ class DualSolver {
 
   bool refine_and_emit(Pending& found, double error) {
     const ConstView features = problem_.features().leftCols(found.width);
-    Matrix weights = problem_.anchor_sides(found.width) + transpose_times(features, found.coefficients);
+    Matrix weights =
+        problem_.anchor_sides(found.width) + transpose_times(features, found.coefficients);
     const auto correction = [&]() -> Matrix {
       Matrix change =
           problem_.target_sides() - times(features, weights) - found.penalty * found.coefficients;
@@ -160,8 +161,10 @@ class DualSolver {
     std::ranges::stable_sort(pending_, {}, &Pending::width);
     for (std::span<const Pending> rest = pending_; !rest.empty();) {
       // All of one width go together, since narrower ones beside them would be padded.
-      const Index width = rest[std::min(std::ssize(rest), ceil_div(kColumnsAtOnce, sides)) - 1].width;
-      const std::span some(rest.begin(), std::ranges::upper_bound(rest, width, {}, &Pending::width));
+      const Index width =
+          rest[std::min(std::ssize(rest), ceil_div(kColumnsAtOnce, sides)) - 1].width;
+      const std::span some(rest.begin(),
+                           std::ranges::upper_bound(rest, width, {}, &Pending::width));
       rest = rest.subspan(some.size());
       Matrix coefficients(problem_.samples(), sides * std::ssize(some));
       for (Index i = 0; i < std::ssize(some); ++i) {

@@ -69,7 +69,8 @@ BandPlan best_band_for(std::vector<PenaltyGroup> groups, Requests requests,
       const PenaltyGroup& group = best.groups[i];
       if (group.members(request).empty()) continue;
       factors[i] = cost::band(samples, added);
-      solves += expected_solves(group, spectrum, request.width) * cost::band_solve(samples, added, sides);
+      solves +=
+          expected_solves(group, spectrum, request.width) * cost::band_solve(samples, added, sides);
       if (needs_refinement(group.least, spectrum, base)) {
         solves += cost::refinement(samples, request.width, sides);
       }

@@ -74,8 +74,8 @@ class ShiftedSystem {
 
 std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
                                                  const Matrix& solved,
-                                                 std::span<const double> offsets,
-                                                 Index most_steps, Index rough) {
+                                                 std::span<const double> offsets, Index most_steps,
+                                                 Index rough) {
   if (offsets.size() == 1 && offsets[0] == 0) return {solved};
   PerColumn allowed = column_dots(solved, solved).sqrt();
   allowed.head(allowed.size() - rough) *= kLanczosTolerance;

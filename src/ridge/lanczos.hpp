@@ -18,6 +18,7 @@ inline constexpr double kLanczosTolerance = 6e-8;
 /// converged after `most_steps` gets no solution. The last `rough` columns need only three digits.
 std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
                                                  const Matrix& solved,
-                                                 std::span<const double> offsets, Index most_steps, Index rough);
+                                                 std::span<const double> offsets, Index most_steps,
+                                                 Index rough);
 
 }  // namespace ddsweep::ridge

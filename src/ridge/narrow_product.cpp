@@ -7,7 +7,7 @@
 namespace ddsweep::ridge {
 namespace {
 
-constexpr Index kTile = 24;
+constexpr Index kTileColumns = 24;
 
 // A matrix cut into tiles of columns, each row-major and whole vectors wide.
 class Tiles {
@@ -15,18 +15,18 @@ class Tiles {
   Tiles(Index rows, Index columns)
       : rows_(rows),
         columns_(columns),
-        width_(round_up(std::min(columns, kTile), simd_lanes<double>())),
-        numbers_(ceil_div(columns, kTile) * rows * width_) {}
+        width_(round_up(std::min(columns, kTileColumns), simd_lanes<double>())),
+        numbers_(ceil_div(columns, kTileColumns) * rows * width_) {}
 
   explicit Tiles(ConstView matrix) : Tiles(matrix.rows(), matrix.cols()) {
-    for (Index column = 0; column < columns_; column += kTile) {
+    for (Index column = 0; column < columns_; column += kTileColumns) {
       tile(column) = matrix.middleCols(column, used(column));
     }
   }
 
   /// Hands over its first rows, and becomes zero.
   void move_to(View matrix) {
-    for (Index column = 0; column < columns_; column += kTile) {
+    for (Index column = 0; column < columns_; column += kTileColumns) {
       matrix.middleCols(column, used(column)) = tile(column).topRows(matrix.rows());
     }
     std::ranges::fill(numbers_, 0);
@@ -34,7 +34,7 @@ class Tiles {
 
   /// From `row` on, adds product.left times `right` from `right_row` on.
   void add(Product<double> product, Index row, Tiles& right, Index right_row) {
-    for (Index column = 0; column < columns_; column += kTile) {
+    for (Index column = 0; column < columns_; column += kTileColumns) {
       product.size.columns = used(column);
       product.right = {right.at(right_row, column), width_};
       product.result = {at(row, column), width_};
@@ -44,8 +44,10 @@ class Tiles {
   }
 
  private:
-  [[nodiscard]] Index used(Index column) const { return std::min(kTile, columns_ - column); }
-  double* at(Index row, Index column) { return &numbers_[(column / kTile * rows_ + row) * width_]; }
+  [[nodiscard]] Index used(Index column) const { return std::min(kTileColumns, columns_ - column); }
+  double* at(Index row, Index column) {
+    return &numbers_[(column / kTileColumns * rows_ + row) * width_];
+  }
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> tile(Index column) {
     return {at(0, column), rows_, used(column), Eigen::OuterStride<>(width_)};
   }
@@ -90,10 +92,11 @@ Matrix transpose_times(ConstView large, ConstView narrow) {
     for (Index first = 0; first < large.rows(); first += kDepth) {
       for (Index piece = 0; piece < columns; piece += kPiece) {
         const Index next = std::min(first + kDepth + piece / kPiece, large.rows() - 1);
-        sums.add({.size = {std::min(kPiece, columns - piece), std::min(kDepth, large.rows() - first)},
-                  .left = {large.row(first).data() + column + piece, 1, large.outerStride()},
-                  .wanted_next = large.row(next).data() + column},
-                 piece, right, first);
+        sums.add(
+            {.size = {std::min(kPiece, columns - piece), std::min(kDepth, large.rows() - first)},
+             .left = {large.row(first).data() + column + piece, 1, large.outerStride()},
+             .wanted_next = large.row(next).data() + column},
+            piece, right, first);
       }
     }
     sums.move_to(result.middleRows(column, columns));

@@ -22,7 +22,8 @@ bool is_close(const Request& before, const Request& request, const TaskSize& siz
 }
 
 // A factor of F'F that nearly reaches the threshold goes on past it for much less than one of F F'
-// would cost. There only the penalty keeps it definite, so that must be large enough to be accurate.
+// would cost. There only the penalty keeps it definite, so that must be large enough to be
+// accurate.
 bool suits_primal(Index width, double penalty, Index samples, Index widest_below) {
   const auto cube = [](Index size) { return std::pow(real(size), 3); };
   const double diagonal = Spectrum{samples}.feature_square * real(samples);
@@ -63,8 +64,9 @@ std::vector<Request> requests_of(std::span<const Cell> cells) {
 
 std::vector<Routes> routes_of(std::span<const Cell> cells, const TaskSize& size) {
   std::map<Index, std::vector<Request>> requests;
-  for (const Cell& cell : cells)
+  for (const Cell& cell : cells) {
     add_request(requests[cell.samples()], cell.width(), cell.penalty());
+  }
   std::vector<Routes> all;
   for (const auto& [samples, wanted] : requests) all.push_back(route(samples, wanted, size));
   return all;
@@ -84,10 +86,10 @@ Index primal_width(std::span<const Routes> all) {
 Index rows_to_hold(std::span<const Routes> all) {
   constexpr Index kNumbersWorthHolding = 64'000'000;
   const Index widest = std::ranges::max_element(all, {}, &Routes::widest)->widest;
+  const Index most = std::max(2 * widest, kNumbersWorthHolding / widest);
   Index rows = 0;
   for (const Routes& routes : all) {
-    if (routes.samples <= std::max(2 * widest, kNumbersWorthHolding / widest))
-      rows = routes.samples;
+    if (routes.samples <= most) rows = routes.samples;
   }
   return rows;
 }

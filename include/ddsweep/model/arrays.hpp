@@ -30,8 +30,8 @@ struct Arrays {
 
   /// Adds an Eigen matrix, or a vector as one dimension.
   template <typename Dense>
-  void add(std::string name, const Dense& dense) {
-    double* next = add_zeros(std::move(name), dense.rows(), dense.cols());
+  void add(const std::string& name, const Dense& dense) {
+    double* next = add_zeros(name, dense.rows(), dense.cols());
     if (Dense::IsVectorAtCompileTime) arrays.back().shape = {dense.size()};
     for (Index row = 0; row < dense.rows(); ++row) {
       for (Index column = 0; column < dense.cols(); ++column) *next++ = dense(row, column);
