@@ -46,7 +46,7 @@ class Tiles {
  private:
   [[nodiscard]] Index used(Index column) const { return std::min(kTileColumns, columns_ - column); }
   double* at(Index row, Index column) {
-    return &numbers_[(column / kTileColumns * rows_ + row) * width_];
+    return numbers_.data() + (column / kTileColumns * rows_ + row) * width_;
   }
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> tile(Index column) {
     return {at(0, column), rows_, used(column), Eigen::OuterStride<>(width_)};
