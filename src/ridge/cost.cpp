@@ -118,11 +118,12 @@ Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows
                    weights * (precision * 2 * tests + 20 * kPerElement) + directions * 2 * tests;
 
   const double dual_bytes = kernel_side * (11 * kernel_side + kBandBytes / 8000);
-  estimate.bytes =
-      8 * real(held_rows) * widest + 4 * inputs * widest +
-      std::max(8 * gram_side * gram_side, dual_bytes) + std::min(pending, Scorer::kPendingBytes) +
-      std::min(16 * directions, 24e3 * widest) +
-      12 * (samples + tests) * real(size.inputs) * size.density + 16 * samples * real(size.sides);
+  estimate.bytes = 8 * real(held_rows) * widest + 4 * inputs * widest +
+                   std::max(8 * gram_side * gram_side, dual_bytes) +
+                   1.5 * std::min(pending, Scorer::kPendingBytes) +  // with their predictions
+                   std::min(16 * directions, 24e3 * widest) +
+                   12 * (samples + tests) * real(size.inputs) * size.density +
+                   16 * samples * real(size.sides);
   return estimate;
 }
 
