@@ -38,7 +38,7 @@ class NetworkModel final : public Model {
   NetworkModel(const Job& job, const Dataset& data)
       : Model(ModelKind::kNetwork, data.shape(), own_columns(job.network)),
         context_(*this, job, data),
-        density_(context_.sparse ? run_density(data.test.inputs) : 1) {}
+        density_(context_.test.inputs.density()) {}
 
   // One chain, and one scratch network for each width, serve every switch point.
   [[nodiscard]] Cell task_key(const Cell& cell) const override {
@@ -66,10 +66,10 @@ class NetworkModel final : public Model {
       estimate.bytes = std::max(
           estimate.bytes, 32 * real(units) * (inputs + real(context_.data.shape().outputs) + 64));
     }
-    estimate.bytes +=
-        real(samples + context_.test.size()) * inputs * (context_.sparse ? 6 * density_ : 4) +
-        real(samples) * context_.data.memory() /
-            real(context_.data.train.size() + context_.test.size());
+    estimate.bytes += real(samples + context_.test.size()) * inputs *
+                          (context_.test.inputs.prefers_sparse() ? 6 * density_ : 4) +
+                      real(samples) * context_.data.memory() /
+                          real(context_.data.train.size() + context_.test.size());
     return estimate;
   }
 
@@ -147,7 +147,7 @@ class NetworkModel final : public Model {
     const NetworkSettings& settings = context_.settings;
     const auto [inputs, outputs] = context_.data.shape();
     const double lanes = real(std::max<Index>(round_up(units, 16), 32));
-    const double hidden = context_.sparse
+    const double hidden = context_.test.inputs.prefers_sparse()
                               ? real(inputs) * density_ * (2.4 * lanes + 60)
                               : real(inputs) * (2.2 * real(units) + 40 * real(networks));
     const double output = real(round_up(outputs, 16)) * (3 * real(units) + 60 * real(networks));

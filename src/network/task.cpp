@@ -33,8 +33,7 @@ Context::Context(const Model& owner, const Job& given_job, const Dataset& datase
       settings(job.network),
       widths(job.sweep[Axis::kWidth]),
       data(dataset),
-      sparse(is_sparse(data.test.inputs)),
-      test(data.test, sparse) {
+      test(data.test, is_sparse(data.test.inputs)) {
   if (settings.scratch_epochs == ScratchEpochs::kCumulative &&
       (settings.patience > 0 || settings.schedule != Schedule::kConstant)) {
     refuse(

@@ -33,7 +33,6 @@ struct Context {
   const NetworkSettings& settings;
   const std::vector<double>& widths;
   const Dataset& data;
-  bool sparse;
   Feed test;
 };
 

@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "ridge/band.hpp"
+#include "ridge/narrow_product.hpp"
 #include "ridge/solvers.hpp"
 #include "ridge/trust.hpp"
 
@@ -27,7 +28,7 @@ std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, 
   const ConstView new_columns = kernel.columns_up_to(widths.back());
   if (!band.factor(kernel, penalty, widths.back())) return std::nullopt;
   Matrix solved(problem.samples(), sides + kProbes);
-  solved << problem.targets, -old_columns * problem.anchor_stream.topRows(base),
+  solved << problem.targets, -times(old_columns, problem.anchor_stream.topRows(base)),
       draw_probes(problem.samples());
   band.solve(0, solved);
   const double diagonal = kernel.rms_diagonal();
@@ -35,9 +36,9 @@ std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, 
 
   Family family{problem.samples(), penalty, std::move(widths),
                 Matrix::Zero(base + added, sides + added),
-                new_columns.transpose() * solved.leftCols(sides)};
+                transpose_times(new_columns, solved.leftCols(sides))};
   auto weights = family.basis.topLeftCorner(base, sides);
-  weights.noalias() = old_columns.transpose() * solved.leftCols(sides);
+  weights = transpose_times(old_columns, solved.leftCols(sides));
   weights.rightCols(problem.pulls()) += problem.anchor_stream.topRows(base);
   if (loses_to_cancellation(diagonal, solved.leftCols(sides), weights, problem.outputs)) {
     return std::nullopt;

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "ridge/kernel.hpp"
+#include "ridge/narrow_product.hpp"
 #include "ridge/normal_equations.hpp"
 #include "ridge/svd.hpp"
 #include "ridge/trust.hpp"
@@ -18,7 +19,8 @@ namespace {
 constexpr double kGoodEnough = 3e-7;
 
 Matrix dual_sides(const Problem& problem, Index width) {
-  return problem.target_sides() - problem.features().leftCols(width) * problem.anchor_sides(width);
+  return problem.target_sides() -
+         times(problem.features().leftCols(width), problem.anchor_sides(width));
 }
 
 // `most_error` is for the estimate of trust.hpp.

@@ -24,7 +24,7 @@ class RidgeModel final : public Model {
         measures_(job, data),
         data_(data),
         test_(data),
-        density_(test_.inputs.prefers_sparse() ? run_density(data.test.inputs) : 1) {}
+        density_(test_.inputs.density()) {}
 
   // The cells of a seed share their features, unless those are made from the training examples.
   // Measures share nothing between numbers of samples, and outweigh the rest.

@@ -19,11 +19,11 @@ Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test, Brie
     : model_(model),
       setup_(setup),
       test_(test),
-      brief_(brief),
+      kept_examples_(brief.kept_examples),
       reporter_(reporter),
       float_check_(setup, test),
-      last_flush_(brief_.began) {
-  for (const Cell& cell : brief_.cells) {
+      last_flush_(brief.began) {
+  for (const Cell& cell : brief.cells) {
     total_width_ += real(cell.width());
     cells_[cell.samples()].push_back(cell);
   }
@@ -166,7 +166,7 @@ void Scorer::tally(Split split, std::size_t id, Index first_row,
                    outputs.col(setup_.pull_column()).data(), cell.radius(), outputs.outerStride()},
         answers.truth(first_row, outputs.rows()),
         is_test ? pending.scores[i].test : pending.scores[i].train);
-    if (const Index kept = std::min(brief_.kept_examples - first_row, outputs.rows());
+    if (const Index kept = std::min(kept_examples_ - first_row, outputs.rows());
         is_test && kept > 0) {
       const MatrixOf<float> predictions =
           setup_.of_cell(cell, outputs).topRows(kept).template cast<float>();

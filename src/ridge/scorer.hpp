@@ -70,7 +70,7 @@ class Scorer final : public Sink {
   const Model& model_;
   const Setup& setup_;
   const TestSet& test_;
-  Brief brief_;
+  Index kept_examples_;
   Reporter& reporter_;
   std::map<Index, std::vector<Cell>> cells_;  // by their samples
   Measured measures_;

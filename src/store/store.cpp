@@ -227,11 +227,13 @@ void Store::fold() {
   set_damaged_aside();
 }
 
+void refuse_empty_store(const Path& file) {
+  refuse("there are no results at {}{}", file.string(), suggest_results(file));
+}
+
 Results read_results(const Path& file) {
   Results results = Store(file).take_results();
-  if (results.columns.empty()) {
-    refuse("there are no results at {}{}", file.string(), suggest_results(file));
-  }
+  if (results.columns.empty()) refuse_empty_store(file);
   return results;
 }
 

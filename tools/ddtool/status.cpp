@@ -16,7 +16,7 @@ void print_status(const std::string& file) {
   const Store store(file);
   const Results& results = store.results();
   if (results.columns.empty()) {
-    if (!exists(store.parts_folder())) refuse("there are no results at {}", file);
+    if (!exists(store.parts_folder())) refuse_empty_store(file);
     return fmt::print("{}: started or submitted, and no cell is stored yet\n", file);
   }
   const Header& header = results.header;

@@ -35,6 +35,8 @@ class Inputs {
   [[nodiscard]] const Table& table() const { return table_; }
   [[nodiscard]] Index rows() const { return table_.rows; }
   [[nodiscard]] bool prefers_sparse() const { return sparse_; }
+  /// The share of the inputs that a product has to touch.
+  [[nodiscard]] double density() const { return sparse_ ? run_density(table_) : 1; }
 
   [[nodiscard]] const SparseRows<float>& sparse_rows() const {
     return form<SparseRows<float>>([&] { return SparseRows<float>(table_, 0, rows()); });

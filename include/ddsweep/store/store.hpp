@@ -56,6 +56,9 @@ class Store {
   bool file_is_current_ = false;
 };
 
+/// Refuses a name under which nothing is stored.
+[[noreturn]] void refuse_empty_store(const Path& file);
+
 /// Everything stored under `file`, also during a run. Refuses a name with no results.
 Results read_results(const Path& file);
 
