@@ -1,10 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(ddsweep VERSION 0.2.0 DESCRIPTION "A sweep engine for double descent research" LANGUAGES C CXX)
+project(ddsweep VERSION 0.3.0 DESCRIPTION "A sweep engine for double descent research" LANGUAGES C CXX)
 
 option(DDSWEEP_TESTS "Build the tests" OFF)
 option(DDSWEEP_FUZZ "With the tests, build the libFuzzer target" OFF)
 option(DDSWEEP_WERROR "Treat warnings as errors" OFF)
-option(DDSWEEP_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(DDSWEEP_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

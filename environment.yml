@@ -34,3 +34,4 @@ dependencies:
   - xarray
   - netcdf4
   - pandas
+  - scipy

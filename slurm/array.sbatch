@@ -7,5 +7,8 @@
 #SBATCH --open-mode=append
 #SBATCH --signal=B:USR1@60
 
+# A script that is submitted from inside a step inherits its count of processes.
+unset SLURM_STEP_NUM_TASKS PMI_SIZE
+
 # With exec, ddsweep gets the warning signal, saves its work and requeues this task.
 exec "${DDSWEEP:-ddsweep}" run "$@" --shard "$SLURM_ARRAY_TASK_ID/${SHARDS:?}" --requeue

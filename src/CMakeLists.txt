@@ -1,6 +1,6 @@
 ddsweep_module(core
-  PUBLIC_LIBRARIES fmt::fmt cereal::cereal
-  LIBRARIES Boost::headers OpenSSL::Crypto PkgConfig::libdeflate)
+  PUBLIC_LIBRARIES fmt::fmt cereal::cereal Threads::Threads
+  LIBRARIES Boost::headers OpenSSL::Crypto PkgConfig::libdeflate ${CMAKE_DL_LIBS})
 target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSION}")
 
 ddsweep_module(job USES core LIBRARIES Boost::program_options)
@@ -17,7 +17,7 @@ ddsweep_module(model USES core job)
 ddsweep_module(ridge USES core job data dense sparse features model LIBRARIES ${LAPACKE_LIBRARY})
 ddsweep_module(network USES core job data dense sparse model)
 ddsweep_module(store USES core job hdf5 model LIBRARIES PkgConfig::libdeflate)
-ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX Threads::Threads)
+ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX)
 ddsweep_module(analysis USES core job model store LIBRARIES Boost::headers)
 
 ddsweep_module(app USES core job hdf5 data features model ridge network store engine)

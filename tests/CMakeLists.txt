@@ -28,14 +28,19 @@ if(DDSWEEP_FUZZ)
   target_link_libraries(parsers_fuzz PRIVATE ddsweep::data -fsanitize=fuzzer)
 endif()
 
+add_library(inject MODULE faults/inject.cpp)
+target_compile_options(inject PRIVATE -U_FORTIFY_SOURCE)
+target_link_libraries(inject PRIVATE ${CMAKE_DL_LIBS})
+
 # The programs are tested as users meet them, with h5py, xarray and pandas as the readers.
-set(DDSWEEP_PYTHON python3 CACHE STRING "A Python that has pytest, h5py, xarray and pandas")
+set(DDSWEEP_PYTHON python3 CACHE STRING "A Python that has pytest, SciPy, h5py, xarray and pandas")
 file(GLOB scripts CONFIGURE_DEPENDS programs/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
   string(REPLACE test_ programs. name ${name})
   add_test(NAME ${name} COMMAND ${DDSWEEP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${script})
   set_tests_properties(${name} PROPERTIES
-    LABELS programs TIMEOUT 600 ENVIRONMENT DDSWEEP_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    LABELS programs TIMEOUT 600
+    ENVIRONMENT "DDSWEEP_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};DDSWEEP_INJECT=$<TARGET_FILE:inject>"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()

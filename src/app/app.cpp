@@ -2,12 +2,18 @@
 
 #include <cstdlib>
 
+#include <fmt/ranges.h>
+#include <malloc.h>
+
 #include "app/blas.hpp"
 #include "app/job_arguments.hpp"
-#include "app/slurm.hpp"
+#include "app/sbatch.hpp"
+#include "app/signals.hpp"
+#include "app/submit.hpp"
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
+#include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "ddsweep/hdf5/file.hpp"
 #include "ddsweep/store/array_file.hpp"
@@ -20,6 +26,30 @@ std::string library_versions() {
                      World::library_version(), __VERSION__);
 }
 
+Exit conclude(const Summary& summary, const RunOptions& options, double seconds) {
+  constexpr std::size_t kReasonsShown = 5;
+  std::size_t shown = 0;
+  for (const auto& [reason, count] : summary.failures) {
+    if (shown++ < kReasonsShown) say("{} failed: {}", counted(count, "cell"), reason);
+  }
+  if (shown > kReasonsShown) say("and more; `ddtool status` lists the failures");
+
+  const std::string name = options.out.string();
+  if (summary.computed < summary.missing || !summary.folded) {
+    say("stopped with {} left{}; the same command{} goes on from here",
+        counted(summary.missing - summary.computed, "cell"),
+        summary.folded ? "" : fmt::format(", and the latest rows only in {}.parts", name),
+        options.fresh ? ", without --fresh," : "");
+    return Exit::kStopped;
+  }
+  if (summary.missing == 0) {
+    say("nothing to compute: {} has all {}", name, counted(summary.cells, "cell"));
+  } else {
+    say("wrote {} to {} in {}", counted(summary.computed, "cell"), name, duration_text(seconds));
+  }
+  return summary.failures.empty() ? Exit::kDone : Exit::kFailure;
+}
+
 Exit run_command(World& world, const Arguments& arguments, double began) {
   RunOptions options;
   options.out = results_path(arguments);
@@ -27,9 +57,11 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
   options.shard = shard_of(arguments);
   options.fresh = arguments.has("fresh");
   options.libraries = library_versions();
+  double deadline = std::numeric_limits<double>::infinity();
   if (const auto limit = arguments.text("time-limit")) {
-    options.deadline = began + located("--time-limit", [&] { return parse_duration(*limit); });
+    deadline = began + located("--time-limit", [&] { return parse_duration(*limit); });
   }
+  options.stop = [=] { return stop_signalled() || steady_seconds() >= deadline; };
   if (options.fresh && options.shard.count > 1) {
     refuse(
         "--fresh with --shard would discard the other shards' results; remove {0} and {0}.parts "
@@ -39,12 +71,15 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
   if (arguments.has("requeue")) {
     if (!environment("SLURM_JOB_ID")) refuse("--requeue works only inside a SLURM job");
     if (options.fresh) refuse("--fresh with --requeue would start over each time");
-    options.on_out_of_time = [](bool advanced) {
-      advanced ? requeue_this_job()
-               : say("not requeueing, because this run made no progress; give the job more time");
-    };
   }
-  return run_sweep(world, load_sweep(arguments), options);
+  const Summary summary = run_sweep(world, load_sweep(arguments), options);
+  const Exit status = conclude(summary, options, steady_seconds() - began);
+  if (status == Exit::kStopped && arguments.has("requeue") && !cancel_signalled()) {
+    summary.advanced
+        ? requeue_this_job()
+        : say("not requeueing, because this run made no progress; give the job more time");
+  }
+  return status;
 }
 
 Exit plan_command(const Arguments& arguments) {
@@ -64,7 +99,7 @@ Exit plan_command(const Arguments& arguments) {
   fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
              bytes_text(expected.task_bytes));
   std::fflush(stdout);
-  require_memory(plan, available_memory());
+  require_memory(plan);
   return Exit::kDone;
 }
 
@@ -76,9 +111,7 @@ Exit dump_command(const Arguments& arguments) {
   const Cell cell = located("--cell", [&] {
     return pick_cell(sweep->job, sweep->data.shape(), join(arguments.texts("cell"), ","));
   });
-  Plan plan;
-  plan.tasks = make_tasks(*sweep->model, {&cell, 1});
-  require_memory(plan, available_memory());
+  require_memory(plan_cells(*sweep, {&cell, 1}));
   Arrays dump = sweep->model->dump(cell);
   for (const AxisInfo& axis : all_axes()) {
     if (!has_axis(sweep->job.model.kind, axis.axis)) continue;
@@ -158,17 +191,22 @@ Exit run_on_all_ranks(std::span<const std::string> words) {
     return Exit::kBadInput;
   }
   if (world->rank() == 0) {
-    return run_program(describe_program([&](const Arguments& arguments) {
-                         return run_command(*world, arguments, began);
-                       }),
-                       words);
+    const auto run = [&](const Arguments& arguments) {
+      return run_command(*world, arguments, began);
+    };
+    const Exit status = run_program(describe_program(run), words);
+    if (const std::vector<Index> silent = world->dismiss(); !silent.empty()) {
+      say("ending all ranks, because of no answer from rank {}", fmt::join(silent, ", "));
+      World::abort(status);
+    }
+    return status;
   }
   const auto serve = [&] {
-    serve_master(*world, make_model);
+    serve_master(*world, make_model, stop_signalled);
     return Exit::kDone;
   };
   if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone) {
-    World::abort();
+    World::abort(Exit::kFailure);
   }
   return Exit::kDone;
 }
@@ -177,6 +215,8 @@ Exit run_on_all_ranks(std::span<const std::string> words) {
 
 int run_ddsweep(int argc, char** argv) {
   make_blas_single_threaded();
+  // Each thread's own heap would reserve 64 MB of what `ulimit -v` allows.
+  if (!std::isinf(available_address_space())) mallopt(M_ARENA_MAX, 1);
   const std::vector<std::string> words(argv + 1, argv + argc);
   Exit status = Exit::kDone;
   if (!words.empty() && words[0] == "run") {

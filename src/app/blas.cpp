@@ -8,6 +8,7 @@
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
+#include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
 namespace {
@@ -30,6 +31,7 @@ void narrow_to_one_cpu(int /*argc*/, char** /*argv*/, char** /*environment*/) {
 
 void make_blas_single_threaded() {
   openblas_set_num_threads(1);
+  keep_openmp_serial();
   if (narrowed) sched_setaffinity(0, sizeof(given_cpus), &given_cpus);
 }
 

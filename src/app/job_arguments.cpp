@@ -3,7 +3,6 @@
 #include "ddsweep/job/job_file.hpp"
 #include "ddsweep/network/network_model.hpp"
 #include "ddsweep/ridge/ridge_model.hpp"
-#include "ddsweep/store/store.hpp"
 
 namespace ddsweep {
 
@@ -30,9 +29,8 @@ Shard shard_of(const Arguments& arguments) {
 }
 
 Plan plan_of(const Sweep& sweep, const Arguments& arguments) {
-  const Path out = results_path(arguments);
-  const Store store(out, arguments.has("fresh"));
-  return make_plan(sweep, store.results(), out.string(), shard_of(arguments));
+  const Contents contents(results_path(arguments));
+  return make_plan(sweep, arguments.has("fresh") ? nullptr : &contents, shard_of(arguments));
 }
 
 }  // namespace ddsweep

@@ -32,9 +32,9 @@ std::string host_name() {
   return name.data();
 }
 
-std::vector<int> allowed_cpus() {
+std::vector<int> allowed_cpus(int process) {
   cpu_set_t mask{};
-  if (sched_getaffinity(0, sizeof(mask), &mask) != 0) return {0};
+  if (sched_getaffinity(process, sizeof(mask), &mask) != 0) return {0};
   std::vector<int> cpus;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
     if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);

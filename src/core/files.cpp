@@ -2,95 +2,81 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
 #include <cstring>
-#include <fstream>
-#include <memory>
 #include <random>
 
-#include <fcntl.h>
-#include <libdeflate.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
+#include "ddsweep/core/descriptor.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/gzip.hpp"
 #include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 
 namespace ddsweep {
 namespace {
 
-constexpr std::string_view kGzipMagic = "\x1f\x8b";
-
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-void resize_within_memory(std::string& bytes, std::size_t size, const Path& path) {
-  constexpr std::size_t kSurelyFits = std::size_t{1} << 24U;
-  if (size > kSurelyFits && static_cast<double>(size) > available_memory()) {
-    refuse("{} needs {} of memory, but only {} is available", path.string(),
-           bytes_text(static_cast<double>(size)), bytes_text(available_memory()));
+// Returns errno, or zero.
+int read_into(const Path& path, std::string& bytes) {
+  constexpr Index kSurelyFits = Index{1} << 24U;
+  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
+  struct stat status {};
+  if (!file || fstat(file.number(), &status) != 0) return errno;
+  if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ENOTSUP;
+  if (status.st_size > kSurelyFits && real(status.st_size) > memory_for_one_input()) {
+    refuse("{} has {}, and the limit is half of the {} of available memory", path.string(),
+           bytes_text(real(status.st_size)), bytes_text(2 * memory_for_one_input()));
   }
-  bytes.reserve(size);
-  prefer_huge_pages(std::as_writable_bytes(std::span(bytes.data(), size)));
-  bytes.resize(size);
+  bytes = large_string(status.st_size);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const Index count = pread(file.number(), &bytes[done], bytes.size() - done, done);
+    if (count < 0) return errno;
+    if (count == 0) bytes.resize(done);
+    done += count;
+  }
+  return 0;
 }
 
-// libdeflate is three times as fast as zlib, but wants room for a whole gzip member at once.
-std::string gunzip(std::string_view packed, const Path& path) {
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  std::size_t stated = 0;  // the last four bytes: a good guess, unless the file is damaged
-  for (std::size_t i = 1; i <= 4 && i <= packed.size(); ++i) {
-    stated = stated << 8U | static_cast<std::uint8_t>(packed[packed.size() - i]);
+// A file being written under a temporary name, which is removed unless it has been renamed.
+struct Draft {
+  explicit Draft(const Path& folder)
+      : path(folder / fmt::format(".{}{}", unique_name(), kDraftSuffix)),
+        file(path, O_WRONLY | O_CREAT | O_EXCL) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (!path.empty()) std::remove(path.c_str());
   }
-  std::string bytes;
-  resize_within_memory(bytes, std::min(stated, 16 * packed.size()) + 1, path);
-  std::size_t size = 0;
-  while (packed.starts_with(kGzipMagic)) {
-    std::size_t used = 0;
-    std::size_t made = 0;
-    const auto result =
-        libdeflate_gzip_decompress_ex(inflater.get(), packed.data(), packed.size(), &bytes[size],
-                                      bytes.size() - size, &used, &made);
-    // Deflate cannot expand more than 1032 times.
-    if (result == LIBDEFLATE_INSUFFICIENT_SPACE && bytes.size() - size < 1032 * packed.size()) {
-      resize_within_memory(bytes, 2 * bytes.size(), path);
-    } else if (result == LIBDEFLATE_SUCCESS) {
-      packed.remove_prefix(used);
-      size += made;
-    } else {
-      break;
-    }
-  }
-  if (packed.find_first_not_of('\0') != std::string_view::npos) {
-    refuse("{} is a truncated or damaged gzip file", path.string());
-  }
-  bytes.resize(size);
-  return bytes;
-}
 
-void force_to_disk(const Path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  Path path;
+  Descriptor file;
+};
+
+bool force_to_disk(const Descriptor& file) {
   // EINVAL: the file system has no way to sync this, as some have none for folders.
-  const bool synced = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
-  const int error = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (!synced) fail("cannot write {}: {}", path.string(), std::strerror(error));
+  return file && (fsync(file.number()) == 0 || errno == EINVAL);
 }
 
 }  // namespace
 
-std::string read_file(const Path& path) {
-  std::error_code error;
-  const std::size_t size = std::filesystem::file_size(path, error);
-  if (error) refuse("cannot read {}: {}", path.string(), error.message());
+std::optional<std::string> read_if_present(const Path& path) {
+  constexpr int kTries = 10;
   std::string bytes;
-  resize_within_memory(bytes, size, path);
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    refuse("cannot read {}: {}", path.string(), std::strerror(errno));
-  }
-  if (bytes.starts_with(kGzipMagic)) return gunzip(bytes, path);
+  int error = ESTALE;  // on NFS: another node has renamed a new file over the one being read
+  for (int tries = 0; error == ESTALE && tries < kTries; ++tries) error = read_into(path, bytes);
+  if (error == ENOENT) return std::nullopt;
+  if (error != 0) refuse("cannot read {}: {}", path.string(), std::strerror(error));
   return bytes;
+}
+
+std::string read_file(const Path& path) {
+  std::optional<std::string> bytes = read_if_present(path);
+  if (!bytes) refuse("cannot read {}: {}", path.string(), std::strerror(ENOENT));
+  if (!is_gzip(*bytes)) return std::move(*bytes);
+  return located(path.string(), [&] { return gunzip(*bytes); });
 }
 
 std::string read_text(const Path& path) {
@@ -103,13 +89,50 @@ std::string read_text(const Path& path) {
   return text;
 }
 
-void write_file(const Path& path, std::string_view bytes) {
-  Draft draft(folder_of(path));
-  std::ofstream file(draft.path(), std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
-  file.close();
-  if (!file) fail("cannot write {}: {}", path.string(), std::strerror(errno));
-  draft.publish(path);
+Path follow_links(Path path) {
+  constexpr int kMostLinks = 40;  // as Linux, which then reports the loop
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && is_symlink(path, error); ++links) {
+    path = path.parent_path() / read_symlink(path);
+  }
+  return path;
+}
+
+void write_file(const Path& path, std::string_view bytes, const WriteOptions& options) {
+  const Path target = follow_links(path);
+  const auto check = [&](bool succeeded) {
+    if (!succeeded) fail("cannot write {}: {}", path.string(), std::strerror(errno));
+  };
+  Draft draft(options.drafts.empty() ? folder_of(target) : options.drafts);
+  check(static_cast<bool>(draft.file));
+  // Before the content, which may be private. Not every user or file system may set these.
+  if (struct stat old{};
+      stat((options.permissions.empty() ? target : options.permissions).c_str(), &old) == 0) {
+    [[maybe_unused]] const int owned = fchown(draft.file.number(), -1, old.st_gid);
+    fchmod(draft.file.number(), old.st_mode & ACCESSPERMS);
+  }
+  for (std::size_t done = 0; done < bytes.size();) {
+    const Index count = pwrite(draft.file.number(), &bytes[done], bytes.size() - done, done);
+    check(count > 0);
+    done += count;
+  }
+  check(force_to_disk(draft.file));
+  check(std::rename(draft.path.c_str(), target.c_str()) == 0);
+  draft.path.clear();
+  check(force_to_disk(Descriptor(folder_of(target), O_RDONLY)));
+}
+
+std::vector<Path> files_in(const Path& folder, std::string_view extension) {
+  std::vector<Path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (entry.path().extension() == extension) files.push_back(entry.path());
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    refuse("cannot read {}: {}", folder.string(), error.message());
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 void require_writable(const Path& path) {
@@ -120,8 +143,8 @@ void require_writable(const Path& path) {
            is_directory(status) ? "a folder" : "not a regular file");
   }
   // Permission bits do not tell: quotas, read-only mounts and network servers have their own say.
-  const Draft trial(folder_of(path));
-  if ((exists(status) && access(path.c_str(), W_OK) != 0) || !std::ofstream(trial.path())) {
+  const Draft trial(folder_of(follow_links(path)));
+  if (!trial.file || (exists(status) && access(path.c_str(), W_OK) != 0)) {
     refuse("cannot write {}: {}", path.string(), std::strerror(errno));
   }
 }
@@ -129,22 +152,6 @@ void require_writable(const Path& path) {
 std::string unique_name() {
   std::random_device entropy("/dev/urandom");
   return fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy());
-}
-
-Draft::Draft(const Path& folder) : path_(folder / fmt::format(".{}{}", unique_name(), kSuffix)) {}
-
-Draft::~Draft() {
-  std::error_code ignored;
-  if (!path_.empty()) std::filesystem::remove(path_, ignored);
-}
-
-void Draft::publish(const Path& target) {
-  force_to_disk(path_);
-  if (std::rename(path_.c_str(), target.c_str()) != 0) {
-    fail("cannot write {}: {}", target.string(), std::strerror(errno));
-  }
-  path_.clear();
-  force_to_disk(folder_of(target));
 }
 
 }  // namespace ddsweep

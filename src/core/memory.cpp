@@ -17,15 +17,17 @@ namespace {
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
-double node_memory() {
-  std::ifstream info("/proc/meminfo");
-  std::string name;
-  double kibibytes = 0;
-  while (info >> name >> kibibytes) {
-    if (name == "MemAvailable:") return kibibytes * 1024;
-    info.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+// From a file of lines like "MemAvailable:  1234 kB".
+std::optional<double> kernel_figure(const char* file, std::string_view name) {
+  std::ifstream lines(file);
+  for (std::string word; lines >> word;) {
+    if (double kibibytes = 0; word == name && lines >> kibibytes) return kibibytes * 1024;
   }
-  return kUnlimited;
+  return std::nullopt;
+}
+
+double own_figure(std::string_view name) {
+  return kernel_figure("/proc/self/status", name).value_or(0);
 }
 
 double cgroup_memory() {
@@ -38,11 +40,12 @@ double cgroup_memory() {
   return least;
 }
 
-// Some clusters enforce the allocation by polling, with no cgroup. Zero means the whole node.
+// Some clusters enforce the allocation by polling, with no cgroup. Zero means the whole node. A job
+// has both variables only if it has inherited one, and that must not hold it back.
 double slurm_memory() {
-  const double mebibytes = environment_number("SLURM_MEM_PER_NODE")
-                               .value_or(environment_number("SLURM_MEM_PER_CPU").value_or(0) *
-                                         environment_number("SLURM_CPUS_ON_NODE").value_or(0));
+  const double mebibytes = std::max(environment_number("SLURM_MEM_PER_NODE").value_or(0),
+                                    environment_number("SLURM_MEM_PER_CPU").value_or(0) *
+                                        environment_number("SLURM_CPUS_ON_NODE").value_or(0));
   return mebibytes > 0 ? mebibytes * 0x1p20 : kUnlimited;
 }
 
@@ -57,11 +60,25 @@ void prefer_huge_pages(std::span<std::byte> memory) {
   }
 }
 
-double available_memory() {
-  rlimit address_space{};
-  getrlimit(RLIMIT_AS, &address_space);
-  return std::min({node_memory(), cgroup_memory(), slurm_memory(),
-                   static_cast<double>(address_space.rlim_cur)});
+std::string large_string(std::size_t size) {
+  std::string bytes;
+  bytes.reserve(size);
+  prefer_huge_pages(std::as_writable_bytes(std::span(bytes.data(), size)));
+  bytes.resize(size);
+  return bytes;
 }
+
+double available_memory() {
+  return std::min({kernel_figure("/proc/meminfo", "MemAvailable:").value_or(kUnlimited),
+                   cgroup_memory(), slurm_memory(), available_address_space()});
+}
+
+double available_address_space() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
+  return static_cast<double>(limit.rlim_cur) - own_figure("VmSize:") + own_figure("VmRSS:");
+}
+
+double peak_memory() { return own_figure("VmHWM:"); }
 
 }  // namespace ddsweep

@@ -30,7 +30,8 @@ std::string content_of(const Stream& stream) {
 
 }  // namespace
 
-std::optional<Finished> run_process(std::vector<std::string> words, std::string_view input) {
+std::optional<Finished> run_process(std::vector<std::string> words, std::string_view input,
+                                    bool (*is_hidden)(std::string_view)) {
   // Files, not pipes, so that neither side can block on the other.
   const std::array streams{Stream(std::tmpfile()), Stream(std::tmpfile()), Stream(std::tmpfile())};
   if (!streams[0] || !streams[1] || !streams[2] ||
@@ -46,9 +47,14 @@ std::optional<Finished> run_process(std::vector<std::string> words, std::string_
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (is_hidden == nullptr || !is_hidden(*variable)) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, arguments.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error == ENOENT) return std::nullopt;
   if (error != 0) fail("cannot run {}: {}", words[0], std::strerror(error));

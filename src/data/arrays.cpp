@@ -104,9 +104,10 @@ class ArrayReader {
       byte_images_ = byte_images_ || inputs.byte_images;
       std::ranges::copy(pick_columns("data.ignore", settings_.ignore, {}, inputs.table.columns),
                         std::back_inserter(dropped));
+      std::ranges::sort(dropped);
       std::vector<Index> kept;
       for (Index column = 0; column < inputs.table.columns; ++column) {
-        if (std::ranges::count(dropped, column) == 0) kept.push_back(column);
+        if (!std::ranges::binary_search(dropped, column)) kept.push_back(column);
       }
       Labelled pair{dropped.empty() ? std::move(inputs.table) : keep_columns(inputs.table, kept),
                     std::move(labels.table)};

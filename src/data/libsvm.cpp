@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "data/formats.hpp"
-#include "data/records.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 
@@ -23,30 +22,37 @@ double finite_number(std::string_view text, Index line) {
   return *value;
 }
 
+// Removes the next word from `line`; empty at the end.
+std::string_view take_word(std::string_view& line) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  const auto* const first = std::ranges::find_if_not(line, is_blank);
+  const std::string_view word(first, std::find_if(first, line.end(), is_blank));
+  line = {word.end(), line.end()};
+  return word;
+}
+
 std::vector<SparseExample> parse_libsvm(std::string_view text) {
   std::vector<SparseExample> examples;
-  for (Records records(text, ' '); records.next();) {
-    const auto& all = records.fields();
-    const std::span fields(all.begin(), std::ranges::find_if(all, [](std::string_view field) {
-                             return field.starts_with('#');
-                           }));
-    if (fields.empty()) continue;
-    auto& entries =
-        examples.emplace_back(SparseExample{finite_number(fields[0], records.line())}).entries;
-    entries.reserve(fields.size() - 1);
-    for (const std::string_view field : fields.subspan(1)) {
+  Index number = 0;
+  for (std::string_view line : split(text, '\n')) {
+    ++number;
+    line = line.substr(0, line.find('#'));
+    const std::string_view label = take_word(line);
+    if (label.empty()) continue;
+    auto& entries = examples.emplace_back(SparseExample{finite_number(label, number)}).entries;
+    entries.reserve(std::ranges::count(line, ':'));
+    for (std::string_view field; !(field = take_word(line)).empty();) {
       const std::size_t colon = field.find(':');
       if (field.starts_with("qid:")) continue;
       const double index = to_number(field.substr(0, colon)).value_or(-1);
       if (colon == std::string_view::npos || index != std::round(index) || index < 0 ||
           index > 2e9) {
-        refuse("line {}: '{}' is not index:value", records.line(), field.substr(0, 60));
+        refuse("line {}: '{}' is not index:value", number, field.substr(0, 60));
       }
       if (!entries.empty() && index <= real(entries.back().first)) {
-        refuse("line {}: the indices must ascend, and {} does not", records.line(), index);
+        refuse("line {}: the indices must ascend, and {} does not", number, index);
       }
-      entries.emplace_back(std::lround(index),
-                           finite_number(field.substr(colon + 1), records.line()));
+      entries.emplace_back(std::lround(index), finite_number(field.substr(colon + 1), number));
     }
   }
   return examples;
@@ -62,7 +68,7 @@ Labelled densify(std::span<const SparseExample> examples, Index first, Index end
     for (Index index = first; index < end; ++index) {
       const double value =
           entry != example.entries.end() && entry->first == index ? entry++->second : 0;
-      if (std::ranges::count(ignored, index - first) == 0) inputs.add(value);
+      if (!std::ranges::binary_search(ignored, index - first)) inputs.add(value);
     }
   }
   return {std::move(inputs).finish(), std::move(labels).finish()};
@@ -71,10 +77,10 @@ Labelled densify(std::span<const SparseExample> examples, Index first, Index end
 }  // namespace
 
 bool is_libsvm(std::string_view text) {
-  for (const std::string_view line : split(text.substr(0, 1U << 16U), '\n')) {
+  for (std::string_view line : split(text.substr(0, 1U << 16U), '\n')) {
+    line = trim(line.substr(0, line.find('#')));
     const std::size_t blank = line.find_first_of(" \t");
-    if (line.empty() || line.starts_with('#') ||
-        (blank == std::string_view::npos && to_number(line))) {
+    if (line.empty() || (blank == std::string_view::npos && to_number(line))) {
       continue;
     }
     if (blank == std::string_view::npos || !to_number(line.substr(0, blank))) return false;
@@ -100,8 +106,8 @@ Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
     }
   }
   return located(train.name, [&] {
-    const std::vector<Index> ignored =
-        pick_columns("data.ignore", settings.ignore, {}, end - first);
+    std::vector<Index> ignored = pick_columns("data.ignore", settings.ignore, {}, end - first);
+    std::ranges::sort(ignored);
     Reading reading{densify(files[0], first, end, ignored)};
     if (test) reading.test = densify(files[1], first, end, ignored);
     return reading;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "data/formats.hpp"
@@ -23,6 +24,21 @@ std::string checksum_of(const Dataset& data) {
   return digest.hex();
 }
 
+TextFile read_lines(const Path& path) {
+  constexpr std::size_t kLongestLine = 64'000'000;
+  TextFile file{path, with_plain_newlines(read_text(path))};
+  const std::string_view text = file.text;
+  for (std::size_t start = 0; text.size() - start > kLongestLine;) {
+    const std::size_t last = text.substr(start, kLongestLine).rfind('\n');
+    if (last == std::string_view::npos) {
+      refuse("{}: line {} is longer than the limit of {}", file.name,
+             std::ranges::count(text.substr(0, start), '\n') + 1, bytes_text(kLongestLine));
+    }
+    start += last + 1;
+  }
+  return file;
+}
+
 Reading read_source(const Path& source, const DataSettings& settings) {
   if (std::error_code ignored; !exists(source, ignored)) {
     refuse("data.source is not mnist, fashion-mnist or gaussian, and there is no {}",
@@ -40,12 +56,9 @@ Reading read_source(const Path& source, const DataSettings& settings) {
     refuse_categories("arrays");
     return read_arrays(source, settings);
   }
-  const auto read = [](const Path& path) {
-    return TextFile{path, with_plain_newlines(read_text(path))};
-  };
-  const TextFile train = read(source);
+  const TextFile train = read_lines(source);
   const std::optional<TextFile> test =
-      settings.test.empty() ? std::nullopt : std::optional(read(settings.test));
+      settings.test.empty() ? std::nullopt : std::optional(read_lines(settings.test));
   if (!is_libsvm(train.text)) return read_tables(train, test, settings);
   refuse_categories("LIBSVM data");
   return read_libsvm(train, test, settings);

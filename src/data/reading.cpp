@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
+#include <unordered_map>
+#include <unordered_set>
 
 #include <utf8proc.h>
 
@@ -45,7 +47,7 @@ std::string usual_spelling(std::string_view word) {
 
 void require_room(double rows, double columns, double bytes_each) {
   const double bytes = rows * columns * bytes_each;
-  if (rows >= 0x1p31 || columns >= 0x1p31 || (bytes > 1e7 && bytes > available_memory() / 2)) {
+  if (rows >= 0x1p31 || columns >= 0x1p31 || (bytes > 1e7 && bytes > memory_for_one_input())) {
     refuse(
         "{:.0f} x {:.0f} values would take {}, and the limit is half of the {} available, and 2 "
         "billion rows",
@@ -130,16 +132,18 @@ std::string columns_text(std::span<const std::string> names, Index count) {
 std::vector<Index> pick_columns(std::string_view key, std::string_view list,
                                 std::span<const std::string> names, Index count) {
   std::vector<Index> picked;
+  if (list.empty()) return picked;
+  std::unordered_multimap<std::string, Index> places;
+  for (Index i = 0; i < std::ssize(names); ++i) places.emplace(lower(names[i]), i);
+  std::unordered_set<Index> seen;
   const bool is_one_name = std::ranges::count(names, list) > 0;  // with a comma in it, perhaps
   for (const std::string_view item : is_one_name ? std::vector{list} : split(list, ',')) {
     if (item.empty()) continue;
     std::vector<Index> found;
-    for (const bool exactly : {true, false}) {
-      for (Index i = 0; i < std::ssize(names) && (exactly || std::ranges::count(names, item) == 0);
-           ++i) {
-        if (exactly ? names[i] == item : lower(names[i]) == lower(item)) found.push_back(i);
-      }
-    }
+    for (auto [at, end] = places.equal_range(lower(item)); at != end; ++at)
+      found.push_back(at->second);
+    const auto differs_in_case = [&](Index i) { return names[i] != item; };
+    if (!std::ranges::all_of(found, differs_in_case)) std::erase_if(found, differs_in_case);
     const double position = to_number(item).value_or(0.5);
     if (found.size() > 1) refuse("{}: several columns are named '{}'; give a position", key, item);
     if (found.empty() && position == std::round(position) && position >= -real(count) &&
@@ -150,7 +154,7 @@ std::vector<Index> pick_columns(std::string_view key, std::string_view list,
       refuse("{}: there is no column '{}'; the columns are {}", key, item,
              columns_text(names, count));
     }
-    if (std::ranges::count(picked, found[0]) == 0) picked.push_back(found[0]);
+    if (seen.insert(found[0]).second) picked.push_back(found[0]);
   }
   return picked;
 }

@@ -34,6 +34,7 @@ std::string_view Records::read_quoted() {
 }
 
 void Records::read_record() {
+  constexpr std::size_t kMostFields = 2'000'000;
   fields_.clear();
   unescaped_.clear();
   line_ = next_line_++;
@@ -62,6 +63,9 @@ void Records::read_record() {
       at_ = end;
     }
     if (at_ >= size || text[at_++] == '\n') return;
+    if (fields_.size() > kMostFields) {
+      refuse("line {} has more than the limit of {}", line_, counted(kMostFields, "field"));
+    }
   }
 }
 

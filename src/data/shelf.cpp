@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <memory>
 
@@ -7,6 +8,7 @@
 #include "data/array.hpp"
 #include "data/formats.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/memory.hpp"
 #include "ddsweep/data/named_sets.hpp"
 #include "ddsweep/hdf5/file.hpp"
 
@@ -21,7 +23,7 @@ Container container_of(const Path& path) {
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   if (start == "\x93NUMPY" || path.string().ends_with(".npy.gz")) return Container::kNpy;
   if (start.starts_with("PK\x03\x04")) return Container::kZip;
-  return start.starts_with("\x89HDF") ? Container::kHdf5 : Container::kNone;
+  return start.starts_with("\x89HDF") || hdf5::is_hdf5(path) ? Container::kHdf5 : Container::kNone;
 }
 
 std::function<Array()> file_loader(const Path& path, Array (*parse)(std::string)) {
@@ -60,13 +62,17 @@ std::string unzip(zip_t* archive, const zip_stat_t& entry) {
   require_room(1, static_cast<double>(entry.size) / 8, 8);
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
       zip_fopen_index(archive, entry.index, 0), zip_fclose);
-  // One byte more than there is, because libzip checks the CRC only on reaching the end.
-  std::string bytes(entry.size + 1, '\0');
-  if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) - 1 ||
-      zip_fread(file.get(), &bytes.back(), 1) != 0) {
-    refuse("it is damaged, or encrypted");
+  // libzip before 1.10 miscounts a read of more than 4 GiB.
+  constexpr std::size_t kPiece = std::size_t{1} << 30U;
+  std::string bytes = large_string(entry.size);
+  bool whole = file != nullptr;
+  for (std::size_t done = 0; whole && done < bytes.size(); done += kPiece) {
+    const std::size_t wanted = std::min(kPiece, bytes.size() - done);
+    whole = zip_fread(file.get(), &bytes[done], wanted) == static_cast<Index>(wanted);
   }
-  bytes.pop_back();
+  // It checks the CRC only on reaching the end.
+  if (char more = 0; !whole || zip_fread(file.get(), &more, 1) != 0)
+    refuse("it is damaged, or encrypted");
   return bytes;
 }
 
@@ -92,24 +98,60 @@ Shelf zip_shelf(const Path& path) {
   return shelf;
 }
 
+// Whether an array has the attributes by which netCDF marks missing values, or packs the others.
+bool has_conventions(const hdf5::Dataset& dataset) {
+  return std::ranges::any_of(
+      std::array{"_FillValue", "missing_value", "scale_factor", "add_offset"},
+      [&](const char* name) { return dataset.has_attribute(name); });
+}
+
+void apply_conventions(const hdf5::Dataset& dataset, std::span<double> values) {
+  const auto numbers = [&](const char* name) {
+    return dataset.has_attribute(name) ? dataset.numbers(name) : std::vector<double>();
+  };
+  for (const char* name : {"_FillValue", "missing_value"}) {
+    for (const double mark : numbers(name)) {
+      // The mark may have been saved with more digits than the values.
+      std::ranges::replace(
+          values, dataset.type() == hdf5::Type::kFloat32 ? static_cast<float>(mark) : mark, NAN);
+    }
+  }
+  for (const double factor : numbers("scale_factor")) {
+    for (double& value : values) value *= factor;
+  }
+  for (const double offset : numbers("add_offset")) {
+    for (double& value : values) value += offset;
+  }
+}
+
 Array read_hdf5_array(const hdf5::Dataset& dataset) {
-  const std::vector<Index> shape = dataset.shape();
+  std::vector<Index> shape = dataset.shape();
+  const bool from_matlab = dataset.has_attribute("MATLAB_class");  // whose first index runs fastest
+  if (from_matlab) std::ranges::reverse(shape);
   double columns = 1;
   for (std::size_t i = 1; i < shape.size(); ++i) columns *= real(shape[i]);
   if (shape.empty() || real(shape[0]) * columns == 0) {
     refuse("the array is empty, or a single value");
   }
   const bool is_bytes = dataset.type() == hdf5::Type::kUint8;
-  require_room(real(shape[0]), columns, is_bytes ? 2 : 8);
+  const bool stays_bytes = is_bytes && !from_matlab && !has_conventions(dataset);
+  require_room(real(shape[0]), columns, stays_bytes ? 2 : 8);
   Array array{{shape[0], static_cast<Index>(columns)}, is_bytes && shape.size() > 2};
   if (dataset.holds_text()) {
     array.words = dataset.read_text();
-  } else if (is_bytes) {
+  } else if (stays_bytes) {
     const std::vector<char> bytes = dataset.read<char>();
     array.table.bytes.assign(bytes.begin(), bytes.end());
   } else {
+    std::vector<double> values = dataset.read<double>();
+    apply_conventions(dataset, values);
     TableBuilder builder(array.table.columns, shape[0]);
-    builder.add_row(dataset.read<double>());
+    for (Index row = 0; row < shape[0]; ++row) {
+      for (Index column = 0; column < array.table.columns; ++column) {
+        builder.add(
+            values[from_matlab ? column * shape[0] + row : row * array.table.columns + column]);
+      }
+    }
     array.table = std::move(builder).finish();
   }
   return array;

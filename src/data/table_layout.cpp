@@ -13,6 +13,8 @@ namespace ddsweep {
 namespace {
 
 constexpr std::size_t kSampleRecords = 300;
+constexpr std::size_t kSampleFields = 3'000'000;  // past which a wide table gives fewer records
+constexpr std::size_t kLeastRecords = 10;
 
 struct Line {
   Index number;
@@ -32,7 +34,11 @@ bool is_number(std::string_view field) {
 
 std::vector<Line> sample_lines(std::string_view text, char delimiter) {
   std::vector<Line> lines;
-  for (Records records(text, delimiter); lines.size() < kSampleRecords && records.next();) {
+  std::size_t fields = 0;
+  for (Records records(text, delimiter); lines.size() < kSampleRecords &&
+                                         (fields < kSampleFields || lines.size() < kLeastRecords) &&
+                                         records.next();) {
+    fields += records.fields().size();
     lines.push_back({records.line(), {records.fields().begin(), records.fields().end()}});
   }
   return lines;

@@ -4,14 +4,49 @@
 #include <cmath>
 #include <map>
 
+#include <unistd.h>
+
 #include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/error.hpp"
 #include "ddsweep/core/memory.hpp"
+#include "ddsweep/core/text.hpp"
 
 namespace ddsweep {
 
+namespace {
+
+// Under `ulimit -v`, each thread's stack counts in full, and so do those of the engine's own.
+constexpr double kStackBytes = 9e6;
+constexpr double kOwnThreads = 4;
+
+struct Host {
+  Index number = 0;
+  double ranks = 0;
+  std::map<int, double> ranks_on_cpu;
+};
+
+double cpu_share(const RankReport& report, const Host& host, bool is_alone) {
+  double share = 0;
+  for (const int cpu : report.cpus) share += 1 / host.ranks_on_cpu.at(cpu);
+  share = std::min(share, report.cpu_quota / host.ranks);
+  // A lone process in a batch script has the whole allocation on its node.
+  return is_alone ? share : std::min(share, report.cpus_per_task.value_or(share));
+}
+
+Index whole_threads(double threads) {
+  return std::lround(std::floor(std::clamp(threads + 1e-6, 1.0, 1e9)));
+}
+
+}  // namespace
+
 RankReport report_this_rank() {
-  return {host_name(), allowed_cpus(), cpu_quota(), available_memory(),
-          environment_number("SLURM_CPUS_PER_TASK")};
+  return {host_name(),
+          allowed_cpus(),
+          cpu_quota(),
+          available_memory(),
+          environment_number("SLURM_CPUS_PER_TASK"),
+          available_address_space(),
+          environment("OMPI_COMM_WORLD_SIZE") ? std::ssize(allowed_cpus(getppid())) : 0};
 }
 
 Index Cluster::threads() const {
@@ -31,13 +66,12 @@ Index Cluster::room_for(double bytes) const {
   return std::lround(total);
 }
 
+double Cluster::most_task_bytes() const {
+  return std::min(std::ranges::max(host_memory), least_address_space);
+}
+
 Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads,
-                     double resident_bytes) {
-  struct Host {
-    Index number = 0;
-    double ranks = 0;
-    std::map<int, double> ranks_on_cpu;
-  };
+                     const Demand& demand) {
   Cluster cluster;
   std::map<std::string, Host> hosts;
   for (const RankReport& report : reports) {
@@ -46,21 +80,43 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
     if (is_new) {
       host.number = std::ssize(cluster.host_memory);
       cluster.host_memory.push_back(report.memory);
+      cluster.host_names.push_back(report.host);
     }
-    cluster.host_memory[host.number] -= resident_bytes;
+    cluster.host_memory[host.number] -= demand.rank_bytes;
     ++host.ranks;
     for (const int cpu : report.cpus) ++host.ranks_on_cpu[cpu];
   }
+  cluster.host_memory[0] -= demand.master_bytes;
+
+  std::map<std::string_view, std::string> notes;  // one for each cause
   for (const RankReport& report : reports) {
     const Host& host = hosts[report.host];
-    double share = 0;
-    for (const int cpu : report.cpus) share += 1 / host.ranks_on_cpu.at(cpu);
-    share = std::min(share, report.cpu_quota / host.ranks);
-    // A lone process in a batch script has the whole allocation on its node.
-    if (reports.size() > 1) share = std::min(share, report.cpus_per_task.value_or(share));
-    cluster.ranks.push_back(
-        {host.number, threads.value_or(std::max<Index>(1, std::lround(std::floor(share + 1e-6))))});
+    const Index bound_to = std::ssize(host.ranks_on_cpu);
+    if (real(bound_to) + 1 <= std::min(real(report.launcher_cpus), report.cpu_quota) &&
+        (!threads || *threads > std::ssize(report.cpus)) && report.cpus.size() <= 2) {
+      notes["binding"] = fmt::format(
+          "mpirun has bound the ranks on {} to {} of its {} CPUs; `mpirun --bind-to none` lets "
+          "their "
+          "threads use them all",
+          report.host, bound_to, report.launcher_cpus);
+    }
+    const double space = report.address_space - demand.rank_bytes - kOwnThreads * kStackBytes -
+                         (cluster.ranks.empty() ? demand.master_bytes : 0);
+    const double thread_space = kStackBytes + demand.threads.address_space;
+    cluster.least_address_space = std::min(cluster.least_address_space, space - thread_space);
+
+    Index count = threads.value_or(whole_threads(cpu_share(report, host, reports.size() == 1)));
+    const auto limit = [&](Index most, std::string_view cause) {
+      if (count <= most) return;
+      count = most;
+      notes[cause] = fmt::format("{} allows a rank only {}; more ranks can use the other cores",
+                                 cause, counted(most, "thread"));
+    };
+    limit(demand.threads.most, demand.threads.library);
+    limit(whole_threads(space / (thread_space + demand.task_bytes)), "`ulimit -v`");
+    cluster.ranks.push_back({host.number, count});
   }
+  for (auto& [cause, note] : notes) cluster.notes.push_back(std::move(note));
   return cluster;
 }
 

@@ -40,14 +40,14 @@ struct Report {
   std::map<std::string, std::string> checkpoints;  ///< to be stored after the rows
   std::vector<Index> finished_bundles;
   double cost_done = 0;
-  bool signalled = false;
+  bool wants_stop = false;
 
   [[nodiscard]] bool has_news() const {
     return !rows.empty() || !checkpoints.empty() || !finished_bundles.empty() || cost_done > 0 ||
-           signalled;
+           wants_stop;
   }
   void serialize(auto& archive) {
-    archive(rows, checkpoints, finished_bundles, cost_done, signalled);
+    archive(rows, checkpoints, finished_bundles, cost_done, wants_stop);
   }
 };
 

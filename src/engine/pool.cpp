@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "ddsweep/engine/run.hpp"
+#include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
 
@@ -24,8 +24,6 @@ struct Pool::Shared {
 };
 
 namespace {
-
-std::atomic<bool> abandoned = false;
 
 class TaskRun final : public Reporter {
  public:
@@ -86,6 +84,7 @@ class TaskRun final : public Reporter {
 };
 
 void run_bundles(const std::shared_ptr<Pool::Shared>& shared) {
+  keep_openmp_serial();
   std::unique_lock lock(shared->mutex);
   while (true) {
     shared->wake_threads.wait(lock, [&] { return shared->closed || !shared->queue.empty(); });
@@ -105,8 +104,6 @@ void run_bundles(const std::shared_ptr<Pool::Shared>& shared) {
 
 }  // namespace
 
-bool threads_left_running() { return abandoned; }
-
 Pool::Pool(std::shared_ptr<const Sweep> sweep, Index threads)
     : shared_(std::make_shared<Shared>()), most_threads_(threads) {
   shared_->sweep = std::move(sweep);
@@ -119,8 +116,7 @@ Pool::~Pool() {
   const bool idle = shared_->unfinished == 0;
   lock.unlock();
   shared_->wake_threads.notify_all();
-  if (!idle) abandoned = true;
-  for (std::thread& thread : threads_) idle ? thread.join() : thread.detach();
+  for (std::thread& thread : threads_) idle ? thread.join() : abandon(thread);
 }
 
 void Pool::submit(Bundle bundle) {

@@ -39,7 +39,7 @@ void Progress::tick() {
   if (share > 0) text += fmt::format(", {} left", duration_text(elapsed * (1 - share) / share));
   if (on_terminal_) {
     const std::string bar(static_cast<std::size_t>(share * kBarLength), '#');
-    fmt::print(stderr, "\r[{:{}}] {}\033[K", bar, kBarLength, text);
+    std::fputs(fmt::format("\r[{:{}}] {}\033[K", bar, kBarLength, text).c_str(), stderr);
   } else {
     say("{}", text);
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <thread>
+
 #include "ddsweep/store/checkpoints.hpp"
 #include "ddsweep/store/store.hpp"
 #include "engine/messages.hpp"
@@ -7,35 +10,37 @@
 namespace ddsweep {
 
 /// Passes what workers report to the store: often, so that a kill loses little, yet never so often
-/// that writing takes more than a few percent of the time.
+/// that the disk is busy for more than a few percent of the time. One thread commits and another
+/// folds, so the caller never waits for the disk, and a commit never waits for a fold.
 class Recorder {
  public:
-  Recorder(Store& store, Header header, std::vector<Column> columns);
+  /// `writers` is the number of processes that may be sharing the store.
+  Recorder(std::shared_ptr<Store> store, Header header, std::vector<Column> columns, Index writers);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  /// Commits what is left. A fold under way is left running.
+  ~Recorder();
 
-  Checkpoints& checkpoints() { return checkpoints_; }
+  Checkpoints& checkpoints();
+
+  /// Throws what either thread has failed with.
+  void add(std::vector<Row> rows, std::map<std::string, std::string> states);
+  /// From now on, commits at once and starts no fold until `finish`.
+  void hurry();
+  /// Commits what is left, and folds. False if `give_up` is true before the fold has ended.
+  bool finish(const std::function<bool()>& give_up);
 
   /// Whether it has stored anything that brings the job nearer its end.
-  [[nodiscard]] bool advanced() const { return advanced_; }
+  [[nodiscard]] bool advanced() const;
 
-  void add(std::vector<Row> rows, std::map<std::string, std::string> states);
-  /// Commits and folds if it is time to.
-  void tick();
-  void commit();
+  struct Shared;
 
  private:
-  [[nodiscard]] Results part_of(std::vector<Row> rows) const;
+  void end_commits();
 
-  Store& store_;
-  Header header_;
-  std::vector<Column> columns_;
-  Checkpoints checkpoints_;
-  std::vector<Row> rows_;
-  std::map<std::string, std::string> states_;
-  double began_;
-  double next_commit_;
-  double next_fold_;
-  bool unfolded_ = false;
-  bool advanced_ = false;
+  std::shared_ptr<Shared> shared_;
+  std::thread committer_;
+  std::thread folder_;
 };
 
 }  // namespace ddsweep

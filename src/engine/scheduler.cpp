@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/text.hpp"
+
 namespace ddsweep {
 
 Scheduler::Scheduler(std::vector<Task> tasks, Cluster cluster)
@@ -59,7 +62,18 @@ std::vector<Scheduler::Placement> Scheduler::dispatch() {
     running_[next_id_] = {rank, bytes};
     placements.push_back({rank, {next_id_++, std::move(tasks)}});
   }
+  if (running_.empty() && !waiting_.empty()) {
+    fail("{} cannot start: the first needs {} of memory, and no host has more than {}",
+         counted(std::ssize(waiting_), "task"), bytes_text(waiting_.front().estimate.bytes),
+         bytes_text(std::ranges::max(cluster_.host_memory)));
+  }
   return placements;
+}
+
+bool Scheduler::runs_only_on(std::span<const Index> ranks) const {
+  return std::ranges::all_of(running_, [&](const auto& entry) {
+    return std::ranges::binary_search(ranks, entry.second.rank);
+  });
 }
 
 void Scheduler::finish(Index bundle) {

@@ -17,16 +17,19 @@ class Scheduler {
     Bundle bundle;
   };
 
-  /// Takes tasks in the order in which to start them. Each must fit on some host.
+  /// Takes tasks in the order in which to start them.
   Scheduler(std::vector<Task> tasks, Cluster cluster);
 
-  /// Work for each idle thread whose host has the memory for some.
+  /// Work for each idle thread whose host has the memory for some. Fails if tasks wait that
+  /// could never start.
   std::vector<Placement> dispatch();
   void finish(Index bundle);
   /// Drops the tasks that have not started.
   void cancel() { waiting_.clear(); }
 
   [[nodiscard]] bool done() const { return waiting_.empty() && running_.empty(); }
+  /// Whether all that is running is on these sorted ranks.
+  [[nodiscard]] bool runs_only_on(std::span<const Index> ranks) const;
 
  private:
   struct Running {

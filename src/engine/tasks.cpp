@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <queue>
-#include <set>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
@@ -58,27 +57,38 @@ std::vector<Slot> simulate(const auto& tasks, Index workers) {
 }
 
 // The cut between two widths or numbers of samples whose costlier side costs least, by bisection.
-std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& task) {
+std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& task,
+                                              double most_bytes) {
   constexpr double kLeastGain = 0.03;
+  constexpr std::size_t kFinestShare = 64;  // each trial takes a pass over all the cells
   std::optional<std::pair<Task, Task>> best;
   double least = (1 - kLeastGain) * task.estimate.cost;
   for (const Axis axis : {Axis::kSamples, Axis::kWidth}) {
-    std::set<double> distinct;
-    for (const Cell& cell : task.cells) distinct.insert(cell[axis]);
-    const std::vector<double> cuts(std::next(distinct.begin()), distinct.end());
-    for (std::span rest(cuts); !rest.empty();) {
+    std::vector<double> cuts;
+    for (const Cell& cell : task.cells) {
+      if (cuts.empty() || cuts.back() != cell[axis]) cuts.push_back(cell[axis]);
+    }
+    if (!std::ranges::is_sorted(cuts)) std::ranges::sort(cuts);
+    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    for (auto rest = std::span(cuts).subspan(1); !rest.empty();) {
       const std::size_t middle = rest.size() / 2;
+      const auto is_below = [&](const Cell& cell) { return cell[axis] < rest[middle]; };
       std::vector<Cell> below;
       std::vector<Cell> above;
+      below.reserve(std::ranges::count_if(task.cells, is_below));
+      above.reserve(task.cells.size() - below.capacity());
       std::ranges::partition_copy(task.cells, std::back_inserter(below), std::back_inserter(above),
-                                  [&](const Cell& cell) { return cell[axis] < rest[middle]; });
+                                  is_below);
       std::pair sides(task_of(model, std::move(below)), task_of(model, std::move(above)));
       const double low = sides.first.estimate.cost;
       const double high = sides.second.estimate.cost;
-      if (std::max(low, high) < least) {
+      if (std::max(low, high) < least &&
+          std::max(sides.first.estimate.bytes, sides.second.estimate.bytes) <= most_bytes) {
         least = std::max(low, high);
         best = std::move(sides);
       }
+      if (std::abs(low - high) < kLeastGain * high || kFinestShare * rest.size() < cuts.size())
+        break;
       rest = low < high ? rest.subspan(middle + 1) : rest.first(middle);
     }
   }
@@ -86,12 +96,13 @@ std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& ta
 }
 
 // Cuts the pieces that end last. False if none of them can be cut.
-bool cut_last_pieces(const Model& model, std::vector<Piece>& pieces, std::span<const Slot> slots) {
+bool cut_last_pieces(const Model& model, std::vector<Piece>& pieces, std::span<const Slot> slots,
+                     double most_bytes) {
   const double late = 0.97 * std::ranges::max(slots).end;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (slots[i].end < late || pieces[i].whole || pieces[i].estimate.sequential) continue;
     if (i + 1 < slots.size() && slots[i].end < late + pieces[i].estimate.cost / 50) continue;
-    auto halves = best_cut(model, *pieces[i].task);
+    auto halves = best_cut(model, *pieces[i].task, most_bytes);
     pieces[i].whole = !halves;
     if (!halves) continue;
     pieces[i] = Piece(std::move(halves->first));
@@ -119,13 +130,14 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
   double shortest = longest_share(tasks, workers);
   if (shortest <= kGoodEnough * ideal) return tasks;
 
+  const double most_bytes = largest_memory(tasks);
   std::vector<Piece> pieces;
   for (Task& task : tasks) pieces.emplace_back(std::move(task));
   std::vector<Piece> best = pieces;
   std::vector<Slot> slots = simulate(pieces, workers);
   for (int idle_rounds = 0; idle_rounds < kPatience && shortest > kGoodEnough * ideal;
        ++idle_rounds) {
-    if (!cut_last_pieces(model, pieces, slots)) break;
+    if (!cut_last_pieces(model, pieces, slots, most_bytes)) break;
     slots = simulate(pieces, workers);
     if (const double end = std::ranges::max(slots).end; end < 0.99 * shortest) {
       shortest = end;

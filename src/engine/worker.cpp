@@ -1,4 +1,5 @@
 #include "ddsweep/core/bytes.hpp"
+#include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "ddsweep/job/options.hpp"
 #include "engine/cluster.hpp"
@@ -6,18 +7,20 @@
 
 namespace ddsweep {
 
-void serve_master(World& world, const ModelFactory& make_model) {
+void serve_master(World& world, const ModelFactory& make_model, const StopRequest& stop) {
   world.send(0, to_bytes(report_this_rank()));
-  auto first = world.wait();
-  if (!first) return;  // the job was refused, or is complete
+  std::optional<World::Message> first;
+  for (; !(first = world.poll()); sleep_seconds(world.pause())) {
+    if (world.dismissed()) return;  // the job was refused, or is complete
+  }
   const auto start = std::get<Start>(from_bytes<Order>(std::move(first->bytes)));
   std::string data;
-  world.broadcast(data);
+  world.broadcast(data, [](double /*seconds*/) { return false; });
   Pool pool(std::make_shared<Sweep>(make_job(start.job), from_bytes<Dataset>(std::move(data)),
                                     make_model),
             start.threads);
 
-  bool told_of_signal = false;
+  bool told_of_stop = false;
   while (true) {
     while (auto message = world.poll()) {
       auto order = from_bytes<Order>(std::move(message->bytes));
@@ -29,7 +32,7 @@ void serve_master(World& world, const ModelFactory& make_model) {
     }
     if (world.dismissed()) return;
     Report report = pool.collect(world.pause());
-    if (stop_signalled() && !std::exchange(told_of_signal, true)) report.signalled = true;
+    if (stop() && !std::exchange(told_of_stop, true)) report.wants_stop = true;
     if (report.has_news()) world.send(0, to_bytes(report));
   }
 }

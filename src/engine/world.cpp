@@ -3,25 +3,31 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <climits>
 #include <list>
-#include <thread>
+#include <map>
+#include <utility>
 
 #include <mpi.h>
 
+#include "ddsweep/core/descriptor.hpp"
 #include "ddsweep/core/environment.hpp"
-#include "ddsweep/core/error.hpp"
+#include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
 
+// A farewell is each side's last message, so that none is in flight at MPI_Finalize.
+enum class Tag : std::uint8_t { kMessage, kHeartbeat, kFarewell };
+
 struct Transfer {
   World::Message message;
+  Tag tag;
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
 namespace {
 
+constexpr double kHeartbeatSeconds = 2;
 constexpr double kShortestPause = 50e-6;
 constexpr double kLongestPause = 5e-3;
 constexpr double kLonePause = 50e-3;
@@ -32,13 +38,20 @@ bool is_complete(Transfer& transfer) {
   return complete != 0;
 }
 
+// A shell from `srun --pty` is one task of a step, but what is typed in it runs alone. The port is
+// also inherited by the tasks of a further srun, which have no terminal.
+bool is_typed_in_slurm_shell() {
+  return environment("SLURM_PTY_PORT") && Descriptor("/dev/tty", O_RDONLY) &&
+         environment_number("SLURM_TASK_PID") != getpid();
+}
+
 // How many processes the launcher started. SLURM_NTASKS would not do: a lone process in a batch
-// script sees it too. So does a shell from `srun --pty`, which has a port for its terminal.
+// script sees it too.
 double launched_processes() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const auto size = environment_number(name)) return *size;
-  }
-  return environment("SLURM_PTY_PORT") ? 1 : environment_number("SLURM_STEP_NUM_TASKS").value_or(1);
+  if (const auto size = environment_number("OMPI_COMM_WORLD_SIZE")) return *size;
+  if (is_typed_in_slurm_shell() && !environment("MPI_LOCALNRANKS")) return 1;  // MPICH's mpiexec
+  return environment_number("PMI_SIZE")
+      .value_or(environment_number("SLURM_STEP_NUM_TASKS").value_or(1));
 }
 
 [[noreturn]] void refuse_launch(double processes) {
@@ -51,14 +64,61 @@ double launched_processes() {
 }  // namespace
 
 struct World::Traffic {
-  std::list<Transfer> outgoing;
-  std::list<Transfer> incoming;
+  struct Peer {
+    double heard = 0;  // on the clock below
+    bool has_left = false;
+  };
 
-  void post(Index to, std::string bytes) {
-    Transfer& transfer = outgoing.emplace_back(Transfer{{to, std::move(bytes)}});
+  explicit Traffic(Index ranks) : peers(ranks) {}
+
+  void post(Index to, Tag tag, std::string bytes = {}) {
+    Transfer& transfer = outgoing.emplace_back(Transfer{{to, std::move(bytes)}, tag});
     MPI_Isend(transfer.message.bytes.data(), static_cast<int>(transfer.message.bytes.size()),
-              MPI_BYTE, static_cast<int>(to), 0, MPI_COMM_WORLD, &transfer.request);
+              MPI_BYTE, static_cast<int>(to), static_cast<int>(tag), MPI_COMM_WORLD,
+              &transfer.request);
+    last_post = steady_seconds();
+    is_leaving = is_leaving || tag == Tag::kFarewell;
   }
+
+  void start_receiving() {
+    // Twice, because a probe that finds nothing is what makes Open MPI look at the network.
+    for (int misses = 0; misses < 2;) {
+      int found = 0;
+      MPI_Message matched = MPI_MESSAGE_NULL;
+      MPI_Status status;
+      MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &matched, &status);
+      if (found == 0) {
+        ++misses;
+        continue;
+      }
+      int size = 0;
+      MPI_Get_count(&status, MPI_BYTE, &size);
+      peers[status.MPI_SOURCE].heard = listened;
+      Transfer& transfer = incoming[status.MPI_SOURCE].emplace_back(
+          Transfer{{status.MPI_SOURCE, std::string(size, '\0')}, static_cast<Tag>(status.MPI_TAG)});
+      MPI_Imrecv(transfer.message.bytes.data(), size, MPI_BYTE, &matched, &transfer.request);
+    }
+  }
+
+  std::optional<Transfer> take_received() {
+    const auto ready = std::ranges::find_if(
+        incoming, [](auto& queue) { return is_complete(queue.second.front()); });
+    if (ready == incoming.end()) return std::nullopt;
+    Transfer transfer = std::move(ready->second.front());
+    ready->second.pop_front();
+    if (ready->second.empty()) incoming.erase(ready);
+    return transfer;
+  }
+
+  std::vector<Peer> peers;
+  std::list<Transfer> outgoing;
+  // For each sender, so that one which freezes in mid-message holds up no other.
+  std::map<Index, std::list<Transfer>> incoming;
+  double last_post = steady_seconds();
+  double last_poll = last_post;
+  double listened = 0;  // a clock that stands still while this process is busy or suspended
+  bool is_leaving = false;
+  bool is_broken = false;
 };
 
 World::World() {
@@ -80,61 +140,63 @@ World::World() {
   }
   rank_ = rank;
   size_ = size;
-  traffic_ = std::make_unique<Traffic>();
+  traffic_ = std::make_unique<Traffic>(size);
 }
 
-// An empty message is a farewell. Each side's is its last, so none is in flight at MPI_Finalize.
 World::~World() {
   if (!traffic_) return;
-  const bool is_master = rank_ == 0;
-  for (Index other = is_master ? 1 : 0; other < (is_master ? size_ : 1); ++other) {
-    traffic_->post(other, "");
-  }
-  while (farewells_ < (is_master ? size_ - 1 : 1) || !traffic_->outgoing.empty()) {
-    if (!poll()) std::this_thread::sleep_for(std::chrono::duration<double>(pause()));
+  if (rank_ > 0) traffic_->post(0, Tag::kFarewell);
+  while ((rank_ > 0 && !dismissed()) || !traffic_->outgoing.empty()) {
+    if (!poll()) sleep_seconds(pause());
   }
   MPI_Finalize();
 }
 
+std::vector<Index> World::dismiss() {
+  if (!traffic_) return {};
+  if (traffic_->is_broken) return silent_ranks(0);
+  for (Index worker = 1; worker < size_; ++worker) traffic_->post(worker, Tag::kFarewell);
+  while (true) {
+    while (poll()) {
+    }
+    std::vector<Index> silent = silent_ranks(kAnswerSeconds);
+    if (silent.size() == silent_ranks(0).size()) return silent;
+    sleep_seconds(pause());
+  }
+}
+
+bool World::dismissed() const { return traffic_->peers[0].has_left; }
+
+std::vector<Index> World::silent_ranks(double seconds) const {
+  std::vector<Index> silent;
+  for (Index worker = 1; worker < size_; ++worker) {
+    const auto& [heard, has_left] = traffic_->peers[worker];
+    if (!has_left && traffic_->listened - heard >= seconds) silent.push_back(worker);
+  }
+  return silent;
+}
+
 void World::send(Index to, std::string bytes) {
   if (bytes.size() > INT_MAX) fail("a message between ranks is larger than 2 GB");
-  traffic_->post(to, std::move(bytes));
+  traffic_->post(to, Tag::kMessage, std::move(bytes));
   pause_ = 0;
 }
 
 std::optional<World::Message> World::poll() {
   if (!traffic_) return std::nullopt;
-  traffic_->outgoing.remove_if(is_complete);
-  // Twice, because a probe that finds nothing is what makes Open MPI look at the network.
-  for (int misses = 0; misses < 2;) {
-    int found = 0;
-    MPI_Message matched = MPI_MESSAGE_NULL;
-    MPI_Status status;
-    MPI_Improbe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, &matched, &status);
-    if (found == 0) {
-      ++misses;
-      continue;
-    }
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    Transfer& transfer =
-        traffic_->incoming.emplace_back(Transfer{{status.MPI_SOURCE, std::string(size, '\0')}});
-    MPI_Imrecv(transfer.message.bytes.data(), size, MPI_BYTE, &matched, &transfer.request);
+  Traffic& traffic = *traffic_;
+  const double now = steady_seconds();
+  traffic.listened += std::min(now - std::exchange(traffic.last_poll, now), kHeartbeatSeconds / 2);
+  if (rank_ > 0 && !traffic.is_leaving && now > traffic.last_post + kHeartbeatSeconds) {
+    traffic.post(0, Tag::kHeartbeat);
   }
-  while (!traffic_->incoming.empty() && is_complete(traffic_->incoming.front())) {
-    Message message = std::move(traffic_->incoming.front().message);
-    traffic_->incoming.pop_front();
+  traffic.outgoing.remove_if(is_complete);
+  traffic.start_receiving();
+  while (auto transfer = traffic.take_received()) {
+    if (transfer->tag == Tag::kHeartbeat) continue;
     pause_ = 0;
-    if (!message.bytes.empty()) return message;
-    ++farewells_;
-  }
-  return std::nullopt;
-}
-
-std::optional<World::Message> World::wait() {
-  while (!dismissed()) {
-    if (auto message = poll()) return message;
-    std::this_thread::sleep_for(std::chrono::duration<double>(pause()));
+    if (transfer->tag == Tag::kMessage) return std::move(transfer->message);
+    traffic.peers[transfer->message.from].has_left = true;
   }
   return std::nullopt;
 }
@@ -147,20 +209,28 @@ double World::pause() {
   return pause_ = std::clamp(2 * pause_, kShortestPause, longest);
 }
 
-void World::broadcast(std::string& bytes) const {
-  if (size_ == 1) return;
-  constexpr std::uint64_t kPiece = std::uint64_t{1} << 30U;  // MPI counts in int
+bool World::broadcast(std::string& bytes, const std::function<bool(double)>& give_up) {
+  constexpr std::uint64_t kPiece = std::uint64_t{1} << 26U;
+  const auto share = [&](void* data, std::uint64_t count) {
+    Transfer transfer{};
+    MPI_Ibcast(data, static_cast<int>(count), MPI_BYTE, 0, MPI_COMM_WORLD, &transfer.request);
+    for (const double began = steady_seconds(); !traffic_->is_broken && !is_complete(transfer);) {
+      traffic_->is_broken = give_up(steady_seconds() - began);
+      std::this_thread::yield();
+    }
+    return !traffic_->is_broken;
+  };
   std::uint64_t size = bytes.size();
-  MPI_Bcast(&size, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+  if (!share(&size, sizeof(size))) return false;
   bytes.resize(size);
   for (std::uint64_t sent = 0; sent < size; sent += kPiece) {
-    MPI_Bcast(&bytes[sent], static_cast<int>(std::min(kPiece, size - sent)), MPI_BYTE, 0,
-              MPI_COMM_WORLD);
+    if (!share(&bytes[sent], std::min(kPiece, size - sent))) return false;
   }
+  return true;
 }
 
-void World::abort() {
-  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(Exit::kFailure));
+void World::abort(Exit status) {
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
   std::abort();
 }
 

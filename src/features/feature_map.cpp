@@ -16,9 +16,9 @@ struct KnownMap {
 
 std::map<std::string, KnownMap>& known_maps() {
   static std::map<std::string, KnownMap> maps{
-      {"relu", {make_relu_map, {.reads_training_set = false}}},
-      {"fourier", {make_fourier_map, {.reads_training_set = false}}},
-      {"forest", {make_forest_map, {.projects = false}}},
+      {"relu", {make_relu_map, {.reads_training_set = false, .suits_float = true}}},
+      {"fourier", {make_fourier_map, {.reads_training_set = false, .suits_float = true}}},
+      {"forest", {make_forest_map, {.projects = false, .reads_table = true}}},
       {"identity", {make_identity_map, {.reads_training_set = false, .projects = false}}}};
   return maps;
 }
@@ -34,6 +34,10 @@ class WithBias final : public FeatureMapOf<WithBias> {
     if (out.cols() == bias) return;
     fill_block<T>(*map_, inputs, {corner.row, corner.column + bias - 1},
                   out.rightCols(out.cols() - bias));
+  }
+
+  [[nodiscard]] double float_variance(const RowSize& example, Index count) const override {
+    return map_->float_variance(example, count);
   }
 
  private:

@@ -87,7 +87,7 @@ class TreeGrower {
   Index open_;                // the examples in them
 };
 
-class ForestMap final : public FeatureMapOf<ForestMap> {
+class ForestMap final : public FeatureMap {
  public:
   explicit ForestMap(const FeatureRequest& request) {
     while (std::ssize(splits_) < request.count) {
@@ -99,8 +99,7 @@ class ForestMap final : public FeatureMapOf<ForestMap> {
     }
   }
 
-  template <typename T>
-  void compute(const Inputs& inputs, Corner corner, ViewOf<T> out) const {
+  void fill(const Inputs& inputs, Corner corner, View out) const override {
     out.setZero();
     if (roots_.empty()) return;
     const Index end = corner.column + out.cols();

@@ -27,6 +27,11 @@ class FourierMap final : public FeatureMapOf<FourierMap> {
     }
   }
 
+  [[nodiscard]] double float_variance(const RowSize& example, Index count) const override {
+    constexpr double kOfSine = 50;  // Highway's are good to three units in the last place
+    return projection_.float_variance(example, ceil_div(count, 2)) + kOfSine;
+  }
+
  private:
   Projection projection_;
 };

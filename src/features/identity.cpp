@@ -4,11 +4,10 @@
 namespace ddsweep {
 namespace {
 
-class IdentityMap final : public FeatureMapOf<IdentityMap> {
+class IdentityMap final : public FeatureMap {
  public:
-  template <typename T>
-  void compute(const Inputs& inputs, Corner corner, ViewOf<T> out) const {
-    out = inputs.dense<T>().block(corner.row, corner.column, out.rows(), out.cols());
+  void fill(const Inputs& inputs, Corner corner, View out) const override {
+    out = inputs.dense<double>().block(corner.row, corner.column, out.rows(), out.cols());
   }
 };
 

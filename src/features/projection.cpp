@@ -48,7 +48,8 @@ void project_dense(ConstViewOf<T> inputs, ConstViewOf<float> directions, T floor
 
 Projection::Projection(Index dimension, Index seed, Index count,
                        const std::function<double(double)>& scale)
-    : directions_(large_matrix<MatrixOf<float>>(dimension, count)) {
+    : entry_square_(std::pow(scale(std::sqrt(real(dimension))), 2)),
+      directions_(large_matrix<MatrixOf<float>>(dimension, count)) {
   constexpr Index kAtOnce = 16;  // a cache line of each row
   Columns drawn(dimension, kAtOnce);
   for (Index first = 0; first < count; first += kAtOnce) {
@@ -74,6 +75,14 @@ void Projection::apply(const Inputs& inputs, Corner corner, T floor, ViewOf<T> o
   } else {
     project_dense<T>(inputs.dense<T>().middleRows(corner.row, out.rows()), directions, floor, out);
   }
+}
+
+// Each product's running sum is rounded by itself. The rounding of the inputs reaches all products,
+// through a random matrix whose largest singular value is known.
+double Projection::float_variance(const RowSize& example, Index count) const {
+  const double spread = std::sqrt(real(directions_.rows())) + std::sqrt(real(count));
+  return entry_square_ *
+         (example.square * (example.nonzeros + 1) / 2 + example.largest_square * spread * spread);
 }
 
 template void Projection::apply(const Inputs&, Corner, float, ViewOf<float>) const;

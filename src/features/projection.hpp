@@ -17,7 +17,11 @@ class Projection {
   template <typename T>
   void apply(const Inputs& inputs, Corner corner, T floor, ViewOf<T> out) const;
 
+  /// As FeatureMap's, for any function of the products whose slope is at most 1.
+  [[nodiscard]] double float_variance(const RowSize& example, Index count) const;
+
  private:
+  double entry_square_;         // the mean square of a direction's entries
   MatrixOf<float> directions_;  // as columns
 };
 

@@ -16,6 +16,10 @@ class ReluMap final : public FeatureMapOf<ReluMap> {
     projection_.apply<T>(inputs, corner, 0, out);
   }
 
+  [[nodiscard]] double float_variance(const RowSize& example, Index count) const override {
+    return projection_.float_variance(example, count);
+  }
+
  private:
   Projection projection_;
 };

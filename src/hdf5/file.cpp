@@ -1,12 +1,17 @@
 #include "ddsweep/hdf5/file.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <mutex>
 #include <type_traits>
 #include <utility>
 
 #include <fmt/format.h>
 #include <hdf5.h>
 #include <hdf5_hl.h>
+
+#include "ddsweep/core/memory.hpp"
+#include "hdf5/filters.hpp"
 
 namespace ddsweep::hdf5 {
 namespace {
@@ -62,7 +67,40 @@ Handle file_access() {
   [[maybe_unused]] static const herr_t without_exit_handler = H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS), H5Pclose);
+#if H5_VERSION_GE(1, 12, 1) || !H5_VERSION_GE(1, 11, 0)
   check(H5Pset_file_locking(access.id(), false, true));
+#endif
+  return access;
+}
+
+std::mutex library_mutex;
+
+// HDF5 looks for a file of an image's name, so it gets one that cannot exist.
+constexpr const char* kImageName = "/dev/null/image";
+
+// With these, every copy of the image that HDF5 thinks it makes is the string itself.
+Handle image_access(std::string& image) {
+  static constexpr auto kResize = [](std::size_t size, H5FD_file_image_op_t, void* bytes) -> void* {
+    try {
+      static_cast<std::string*>(bytes)->resize(size);
+      return static_cast<std::string*>(bytes)->data();
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  };
+  H5FD_file_image_callbacks_t callbacks{
+      kResize,
+      [](void* same, const void*, std::size_t, H5FD_file_image_op_t, void*) { return same; },
+      [](void*, std::size_t size, H5FD_file_image_op_t why, void* bytes) {
+        return kResize(size, why, bytes);
+      },
+      [](void*, H5FD_file_image_op_t, void*) { return herr_t{0}; },
+      [](void* bytes) { return bytes; },
+      [](void*) { return herr_t{0}; },
+      &image};
+  Handle access = file_access();
+  check(H5Pset_fapl_core(access.id(), 1, false));
+  check(H5Pset_file_image_callbacks(access.id(), &callbacks));
   return access;
 }
 
@@ -161,6 +199,7 @@ Type Dataset::type() const {
 template <typename T>
 std::vector<T> Dataset::read() const {
   std::vector<T> values(element_count({H5Dget_space(id()), H5Sclose}));
+  require_filters(*this);
   if (!values.empty()) {
     check(H5Dread(id(), native<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   }
@@ -174,6 +213,7 @@ bool Dataset::holds_text() const {
 std::vector<std::string> Dataset::read_text() const {
   const Handle type(H5Dget_type(id()), H5Tclose);
   const Index count = element_count({H5Dget_space(id()), H5Sclose});
+  require_filters(*this);
   std::vector<std::string> texts;
   if (H5Tis_variable_str(type.id()) > 0) {
     std::vector<char*> pointers(count);
@@ -203,17 +243,24 @@ bool Group::has(const std::string& name) const {
   return check(H5Lexists(id(), name.c_str(), H5P_DEFAULT)) > 0;
 }
 
-std::vector<std::string> Group::dataset_names() const {
-  std::vector<std::string> names;
+std::vector<std::string> Group::dataset_names(bool through_links) const {
+  std::vector<std::pair<std::string, bool>> links;  // and whether each is hard
   const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* target) {
-    if (link->type == H5L_TYPE_HARD) static_cast<decltype(names)*>(target)->emplace_back(name);
+    static_cast<decltype(links)*>(target)->emplace_back(name, link->type == H5L_TYPE_HARD);
     return herr_t{0};
   };
-  check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &names));
-  std::erase_if(names, [&](const std::string& name) {
-    return H5Iget_type(Handle(H5Oopen(id(), name.c_str(), H5P_DEFAULT), H5Oclose).id()) !=
-           H5I_DATASET;
-  });
+  check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &links));
+  std::vector<std::string> names;
+  for (const auto& [name, is_hard] : links) {
+    const hid_t opened = H5Oopen(id(), name.c_str(), H5P_DEFAULT);
+    if (opened < 0 && !is_hard) continue;  // it leads nowhere
+    const H5I_type_t kind = H5Iget_type(Handle(opened, H5Oclose).id());
+    if (kind == H5I_DATASET) names.push_back(name);
+    if (kind != H5I_GROUP || is_hard || !through_links) continue;
+    for (const std::string& inner : group(name).dataset_names(false)) {
+      names.push_back(fmt::format("{}/{}", name, inner));
+    }
+  }
   return names;
 }
 
@@ -257,20 +304,43 @@ template Dataset Group::add(const std::string&, std::span<const float>, Type,
 template Dataset Group::add(const std::string&, std::span<const char>, Type,
                             std::vector<Index>) const;
 
-Group create_file(const std::filesystem::path& path) {
-  const Handle access = file_access();
-  // The 1.8 format is netCDF-4's. It has checksums on its metadata, and attributes of any size.
-  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
-  // With an object left open, the close would be put off and its errors lost.
-  check(H5Pset_fclose_degree(access.id(), H5F_CLOSE_SEMI));
-  return {
-      H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation_properties(H5P_FILE_CREATE).id(), access.id()),
-      H5Fclose};
-}
-
 Group open_file(const std::filesystem::path& path) {
   const Handle access = file_access();
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), H5Fclose};
+}
+
+std::string make_image(std::size_t size, const std::function<void(const Group&)>& fill) {
+  const std::scoped_lock lock(library_mutex);
+  std::string image = large_string(size);
+  image.clear();
+  const Handle access = image_access(image);
+  // The 1.8 format is netCDF-4's. It has checksums on its metadata, and attributes of any size.
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // With an object left open, the close would be put off.
+  check(H5Pset_fclose_degree(access.id(), H5F_CLOSE_SEMI));
+  Group file(
+      H5Fcreate(kImageName, H5F_ACC_EXCL, creation_properties(H5P_FILE_CREATE).id(), access.id()),
+      H5Fclose);
+  fill(file);
+  check(H5Fflush(file.id(), H5F_SCOPE_LOCAL));  // unlike the close, this sets the image's size
+  file.close();
+  return image;
+}
+
+void read_image(std::string& image, const std::function<void(const Group&)>& read) {
+  const std::scoped_lock lock(library_mutex);
+  const Handle access = image_access(image);
+  check(H5Pset_file_image(access.id(), image.data(), image.size()));
+  read({H5Fopen(kImageName, H5F_ACC_RDONLY, access.id()), H5Fclose});
+}
+
+bool is_hdf5(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string signature(8, ' ');
+  for (Index at = 0; file.seekg(at).read(signature.data(), 8); at = std::max<Index>(2 * at, 512)) {
+    if (signature == "\x89HDF\r\n\x1a\n") return true;
+  }
+  return false;
 }
 
 std::string library_version() {

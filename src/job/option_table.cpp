@@ -151,7 +151,9 @@ std::vector<Option> options_of(Job& job) {
   add({flag_option("measure.diagnostics", job.measure.diagnostics,
                    "leave-one-out and GCV losses, degrees of freedom and extreme singular values"),
        flag_option("measure.theory", job.measure.theory,
-                   "the test loss that theory predicts for relu or fourier features at radius 0")},
+                   "the test loss that theory predicts for relu or fourier features at radius 0"),
+       flag_option("measure.solver", job.measure.solver,
+                   "the solver that served each cell, and the precision of its test predictions")},
       ModelKind::kRidge);
   add({flag_option("measure.history", job.measure.history,
                    "losses, errors and norm at log-spaced epochs")},

@@ -56,6 +56,7 @@ Job make_job(const std::vector<Assignment>& assignments) {
   for (const Assignment& given : assignments) latest[given.key] = &given;
 
   const auto read = [](const Option& option, const Assignment& given) {
+    if (given.value.empty()) return;  // the default stays
     located(fmt::format("{}: {}", given.place, given.key), [&] {
       if (given.value.find('\n') != std::string::npos) refuse("a value cannot hold a line break");
       option.read(given);

@@ -20,7 +20,9 @@ void Row::set_failed(Status failure, std::string why) {
   reason = std::move(why);
   history.clear();
   predictions.clear();
-  std::fill(values.begin() + kTrainMse, values.begin() + kSeconds, kNotMeasured);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i != kParameters && i != kSeconds) values[i] = kNotMeasured;
+  }
 }
 
 void Row::require_finite(std::string_view why) {

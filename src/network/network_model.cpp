@@ -64,12 +64,16 @@ class NetworkModel final : public Model {
       }
       // Weights and velocity, as they are, packed, and on their way to a checkpoint.
       estimate.bytes = std::max(
-          estimate.bytes, 32 * real(units) * (inputs + real(context_.data.shape().outputs) + 64));
+          estimate.bytes, 56 * real(units) * (inputs + real(context_.data.shape().outputs) + 64));
     }
-    estimate.bytes += real(samples + context_.test.size()) * inputs *
-                          (context_.test.inputs.prefers_sparse() ? 6 * density_ : 4) +
-                      real(samples) * context_.data.memory() /
-                          real(context_.data.train.size() + context_.test.size());
+    const bool validates = context_.settings.patience > 0;
+    const double examples = real(samples + (validates ? context_.settings.validation_samples : 0));
+    const double table_bytes = context_.data.test.inputs.bytes.empty() ? 8 : 1;
+    const double fed_bytes = context_.test.inputs.prefers_sparse() ? 11 * density_ : 4;
+    // Validation examples are cut from a second draw.
+    estimate.bytes += (examples + real(context_.test.size())) *
+                          (inputs * fed_bytes + 12 * real(context_.data.shape().outputs) + 100) +
+                      examples * inputs * table_bytes * (validates ? 2 : 1);
     return estimate;
   }
 

@@ -217,10 +217,6 @@ Row Task::row_of(const Learner& learner) const {
   Row row = context_.model.blank_row(cells_.front().with(Axis::kWidth, real(learner.width())));
   const bool grown =
       cells_.front().reuses_weights() && real(learner.width()) > context_.widths.front();
-  row.values[kEpochs] = real(learner.epochs);
-  row.values[kCumulativeEpochs] = real(learner.earlier_epochs + learner.epochs);
-  row.values[kBestEpoch] = real(learner.best_epoch);
-  row.values[kGrown] = grown ? 1 : 0;
   if (learner.stage == Stage::kFinished) {
     Pack pack(std::array{&learner.state});
     const Errors train = pack.evaluate(course_.train_feed()).front();
@@ -235,9 +231,13 @@ Row Task::row_of(const Learner& learner) const {
     row.values[kTrainError] = train.error;
     row.values[kTestError] = test.error;
     row.values[kWeightNorm] = learner.state.weights.norm();
+    row.values[kBestEpoch] = real(learner.best_epoch);
     row.values[kDeadUnits] = real(train.dead_units);
   }
   row.require_finite("training diverged; lower network.step or network.momentum");
+  row.values[kEpochs] = real(learner.epochs);
+  row.values[kCumulativeEpochs] = real(learner.earlier_epochs + learner.epochs);
+  row.values[kGrown] = grown ? 1 : 0;
   return row;
 }
 

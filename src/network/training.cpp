@@ -16,7 +16,8 @@ using Stage = Learner::Stage;
 Examples noisy_examples(const Dataset& data, const Cell& cell, Index first, Index count) {
   Examples examples = draw_examples(data, cell.seed(), count == 0 ? 0 : first + count);
   examples.targets = with_label_noise(std::move(examples.targets), cell.seed(), cell.label_noise());
-  return first == 0 || count == 0 ? examples : examples.slice(first, count);
+  if (first == 0 || count == 0) return examples;
+  return examples.slice(first, count);
 }
 
 // Ten epochs to a decade, as far as whole numbers allow.

@@ -1,6 +1,7 @@
 #include "ridge/cost.hpp"
 
 #include "ridge/dual_plan.hpp"
+#include "ridge/memory.hpp"
 #include "ridge/scorer.hpp"
 #include "ridge/trust.hpp"
 
@@ -94,7 +95,6 @@ Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows
   const double gram_side = real(primal_width(all));
   Estimate estimate{.cost = kPanels * samples * gram_side * gram_side};
   double widest = 0;
-  double kernel_side = 0;
   double weights = 0;
   double directions = 0;
   double rows_built = samples;
@@ -108,22 +108,14 @@ Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows
     directions += own_directions;
     weights += count_weights(routes.primal, size.sides) + count_weights(routes.dual, size.sides);
     widest = std::max(widest, real(routes.widest));
-    if (routes.widest > routes.samples) kernel_side = real(routes.samples);
     rows_built += real(std::max<Index>(routes.samples - held_rows, 0));
   }
-  const double pending = 4 * weights + 16 * directions;
+  const double pending = 8 * weights + 16 * directions;
   const double precision = size.may_use_float ? kFloat : 1;
   rows_built += precision * tests * std::ceil(pending / Scorer::kPendingBytes);
   estimate.cost += widest * (kPerNormal * inputs + size.feature_cost() * rows_built) +
                    weights * (precision * 2 * tests + 20 * kPerElement) + directions * 2 * tests;
-
-  const double dual_bytes = kernel_side * (11 * kernel_side + kBandBytes / 8000);
-  estimate.bytes = 8 * real(held_rows) * widest + 4 * inputs * widest +
-                   std::max(8 * gram_side * gram_side, dual_bytes) +
-                   1.5 * std::min(pending, Scorer::kPendingBytes) +  // with their predictions
-                   std::min(16 * directions, 24e3 * widest) +
-                   12 * (samples + tests) * real(size.inputs) * size.density +
-                   16 * samples * real(size.sides);
+  estimate.bytes = task_bytes(size, all, held_rows, pending, cells);
   return estimate;
 }
 

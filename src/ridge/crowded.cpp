@@ -19,6 +19,21 @@ namespace ddsweep::ridge {
 namespace {
 
 constexpr Index kBlock = 512;
+
+// A family's training loss comes from its weights, whose outputs the kernel's rounding moves by
+// eps * diagonal * |c|. The residual is penalty * c.
+bool keeps_training_loss(const Problem& problem, double diagonal, double penalty,
+                         ConstView coefficients, Index width) {
+  const auto is_kept = [&](double norm) {
+    return keeps_loss(kGramRounding * diagonal * norm,
+                      penalty * norm / std::sqrt(real(problem.samples())));
+  };
+  const Matrix pull =
+      coefficients.rightCols(problem.pulls()) * problem.anchor_scale(width).asDiagonal();
+  return is_kept(coefficients.leftCols(problem.targets.cols()).norm() +
+                 problem.largest_radius * pull.norm());
+}
+
 std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, Band& band,
                                   double penalty, std::vector<Index> widths) {
   const Index base = kernel.width();
@@ -32,15 +47,21 @@ std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, 
       draw_probes(problem.samples());
   band.solve(0, solved);
   const double diagonal = kernel.rms_diagonal();
-  if (expected_error(diagonal, solved.rightCols(kProbes)) > kAccurate) return std::nullopt;
+  if (expected_error(diagonal, solved.rightCols(kProbes)) > problem.strictness * kAccurate ||
+      !keeps_training_loss(problem, diagonal, penalty, solved.leftCols(sides), base)) {
+    return std::nullopt;
+  }
 
-  Family family{problem.samples(), penalty, std::move(widths),
+  Family family{problem.samples(),
+                penalty,
+                Solver::kCrowdedDual,
+                std::move(widths),
                 Matrix::Zero(base + added, sides + added),
                 transpose_times(new_columns, solved.leftCols(sides))};
   auto weights = family.basis.topLeftCorner(base, sides);
   weights = transpose_times(old_columns, solved.leftCols(sides));
   weights.rightCols(problem.pulls()) += problem.anchor_stream.topRows(base);
-  if (loses_to_cancellation(diagonal, solved.leftCols(sides), weights, problem.outputs)) {
+  if (loses_to_cancellation(problem, diagonal, solved.leftCols(sides), weights)) {
     return std::nullopt;
   }
   family.steps.rightCols(problem.pulls()) += problem.anchor_stream.middleRows(base, added);
@@ -64,8 +85,9 @@ std::vector<Request> solve_crowded_primal(const Problem& problem, PrimalFactor& 
     const std::vector<Index> widths = widths_with(requests, penalty);
     factor.factor(problem, widths.back(), penalty);
     // The error grows with the width, so the trusted widths come first.
-    const auto trusted_end = std::ranges::partition_point(
-        widths, [&](Index width) { return factor.error_at(width) <= kAccurate; });
+    const auto trusted_end = std::ranges::partition_point(widths, [&](Index width) {
+      return width <= factor.width() && factor.solve(width).is_accurate;
+    });
     for (const Index width : std::span(trusted_end, widths.end())) {
       add_request(left, width, penalty);
     }
@@ -77,6 +99,7 @@ std::vector<Request> solve_crowded_primal(const Problem& problem, PrimalFactor& 
       const Index added = end[-1] - base;
       Family family{problem.samples(),
                     penalty,
+                    Solver::kCrowdedPrimal,
                     {first, end},
                     Matrix::Zero(base + added, sides + added),
                     factor.halfway().middleRows(base, added)};

@@ -8,9 +8,7 @@
 #include <map>
 
 #include "ridge/kernel.hpp"
-#include "ridge/narrow_product.hpp"
 #include "ridge/normal_equations.hpp"
-#include "ridge/svd.hpp"
 #include "ridge/trust.hpp"
 
 namespace ddsweep::ridge {
@@ -18,9 +16,18 @@ namespace {
 
 constexpr double kGoodEnough = 3e-7;
 
-Matrix dual_sides(const Problem& problem, Index width) {
-  return problem.target_sides() -
-         times(problem.features().leftCols(width), problem.anchor_sides(width));
+// A factor of F F' needs memory for samples^2, so it is for problems that are not much taller than
+// they are wide.
+bool suits_dual_factor(Index samples, Index width) { return 4 * samples <= 5 * width; }
+
+// Rounding F moves an example's leave-one-out residual by eps sqrt(diagonal / A_ii) |c|. Where rows
+// repeat with other targets, c is huge and the residual is not.
+bool survives_rounding(const Leverage& leverage, double diagonal) {
+  const double spread = std::sqrt(diagonal * leverage.complements.inverse().sum());
+  const auto left_out = leverage.residuals.array().colwise() / leverage.complements;
+  return (kGramRounding * spread * leverage.residuals.colwise().norm().array() <=
+          kGoodEnough * left_out.matrix().colwise().norm().array())
+      .all();
 }
 
 // `most_error` is for the estimate of trust.hpp.
@@ -31,29 +38,9 @@ std::optional<Leverage> from_dual_factor(const Cholesky& factor, const Matrix& s
   factor.solve(solved);
   if (expected_error(diagonal, solved.rightCols(kProbes)) > most_error) return std::nullopt;
   const Eigen::ArrayXd inverse = factor.inverse_diagonal(sides.rows());
-  return Leverage{solved.leftCols(sides.cols()), inverse,
-                  real(sides.rows()) - penalty * inverse.sum()};
-}
-
-Leverage from_svd(const Svd& svd, const Matrix& sides, double penalty) {
-  const auto inside = svd.left.leftCols(svd.rank);
-  const auto outside = svd.left.rightCols(svd.left.cols() - svd.rank);
-  const Eigen::VectorXd inverse = (svd.values.head(svd.rank).square() + penalty).inverse();
-  Leverage leverage{inside * (inverse.asDiagonal() * (inside.transpose() * sides)),
-                    (inside.cwiseAbs2() * inverse).array(),
-                    real(svd.rank) - penalty * inverse.sum()};
-  if (outside.cols() == 0) return leverage;
-  // Times the penalty, so that what lies outside the features' span stays finite at zero. An
-  // example with nothing there keeps its terms as they are, which is the limit.
-  const Matrix unfitted = outside * (outside.transpose() * sides);
-  const Eigen::ArrayXd share = outside.rowwise().squaredNorm();
-  leverage.unlimited = (unfitted + penalty * leverage.residuals).eval();
-  leverage.unlimited_total = (share + penalty * leverage.complements).sum();
-  for (Index i = 0; i < sides.rows(); ++i) {
-    if (share[i] < std::numeric_limits<double>::epsilon()) continue;
-    leverage.residuals.row(i) = leverage.unlimited->row(i);
-    leverage.complements[i] = share[i] + penalty * leverage.complements[i];
-  }
+  Leverage leverage{solved.leftCols(sides.cols()), inverse,
+                    real(sides.rows()) - penalty * inverse.sum()};
+  if (!survives_rounding(leverage, diagonal)) return std::nullopt;
   return leverage;
 }
 
@@ -86,7 +73,7 @@ class Diagnosis {
       if (stopping_()) return;
       kernel.grow_to(width);
       find_range(width, kernel.gram());
-      const Matrix sides = dual_sides(problem_, width);
+      const Matrix sides = problem_.dual_sides(width);
       for (const double penalty : penalties) {
         if (stopping_()) return;
         std::optional<Leverage> leverage;
@@ -103,20 +90,22 @@ class Diagnosis {
   void finish_stably() {
     for (const auto& [width, penalties] : left_) {
       const ConstView features = problem_.features().leftCols(width);
-      const Matrix sides = dual_sides(problem_, width);
-      std::optional<Svd> svd;
-      for (const double penalty : penalties) {
+      const Matrix sides = problem_.dual_sides(width);
+      std::span<const double> rest = penalties;
+      // A larger penalty is better conditioned.
+      for (; !rest.empty() && suits_dual_factor(features.rows(), width);
+           rest = rest.first(rest.size() - 1)) {
         if (stopping_()) return;
-        std::optional<Leverage> leverage;
-        if (!svd) {
-          cholesky_.factor_by_qr(features, penalty);
-          leverage =
-              from_dual_factor(cholesky_, sides, penalty,
-                               features.squaredNorm() / real(problem_.samples()), kRefinable);
-          if (!leverage) svd.emplace(features, Svd::Vectors::kAllLeft);
-        }
-        give(width, penalty, leverage ? *leverage : from_svd(svd.value(), sides, penalty));
+        cholesky_.factor_by_qr(features, rest.back());
+        const auto leverage =
+            from_dual_factor(cholesky_, sides, rest.back(),
+                             features.squaredNorm() / real(features.rows()), kRefinable);
+        if (!leverage) break;
+        give(width, rest.back(), *leverage);
       }
+      if (rest.empty() || stopping_()) continue;
+      const std::vector<Leverage> leverages = leverages_by_svd(features, sides, rest);
+      for (std::size_t i = 0; i < rest.size(); ++i) give(width, rest[i], leverages[i]);
     }
   }
 

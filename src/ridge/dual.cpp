@@ -23,7 +23,7 @@ class DualSolver {
         kernel_(problem),
         probes_(draw_probes(problem.samples())),
         anchor_image_(Matrix::Zero(problem.samples(), problem.pulls())),
-        spectrum_{problem.samples()} {}
+        spectrum_{.samples = problem.samples(), .strictness = problem.strictness} {}
 
   std::vector<Request> solve(Requests requests) {
     while (!requests.empty() && !sink_.stopping()) {
@@ -49,6 +49,7 @@ class DualSolver {
   struct Pending {
     Index width;
     double penalty;
+    Solver solver;
     Matrix coefficients;
   };
 
@@ -103,22 +104,26 @@ class DualSolver {
     if (base_error <= kRefinable) {
       Matrix solved = sides_at(width);
       inverse(solved);
-      std::vector<double> offsets;
-      for (const double penalty : penalties) offsets.push_back(penalty - group.shift);
+      base_error = std::max(base_error, error_of(solved.rightCols(kProbes)));
       const double most_steps = std::min(3 * expected_solves(group, spectrum_, width) + 20, 300.0);
-      solutions = solve_shifted(inverse, solved, offsets, static_cast<Index>(most_steps), kProbes);
+      solutions = solve_shifted(
+          {group.shift, problem_.strictness * kLanczosTolerance, inverse, sides_at(width), solved},
+          penalties, static_cast<Index>(most_steps));
     }
     for (std::size_t i = 0; i < penalties.size(); ++i) {
       const double penalty = penalties[i];
       if (const auto& solution = solutions[i]) {
         if (i == 0) observe_spectrum(width, penalty, solution->rightCols(kProbes));
         const double error = std::max(base_error, error_of(solution->rightCols(kProbes)));
-        Pending found{width, penalty, solution->leftCols(problem_.sides())};
-        if (error <= kAccurate) {
+        const Solver solver = penalty != group.shift    ? Solver::kLanczos
+                              : width > kernel_.width() ? Solver::kWoodbury
+                                                        : Solver::kDual;
+        Pending found{width, penalty, solver, solution->leftCols(problem_.sides())};
+        if (error <= problem_.strictness * kAccurate) {
           pending_.push_back(std::move(found));
           continue;
         }
-        if (penalty == group.shift && refine_and_emit(found, error)) continue;
+        if (penalty == group.shift && error <= kRefinable && refine_and_emit(found)) continue;
       }
       const bool had_own_factor = penalty == group.shift && width == kernel_.width();
       add_request(had_own_factor ? hopeless_ : to_retry_, width, penalty);
@@ -129,28 +134,32 @@ class DualSolver {
     return expected_error(kernel_.rms_diagonal(), solved_probes);
   }
 
-  // The Rayleigh quotient of a solved probe lies a few times above the least eigenvalue. A penalty
-  // far above that eigenvalue hides it.
+  // A penalty far above the least eigenvalue hides it.
   void observe_spectrum(Index width, double penalty, ConstView solved_probes) {
-    constexpr double kQuotientOverLeast = 4.5;
     if (penalty > spectrum_.least_eigenvalue(width) && penalty > least_observed_penalty_) return;
     least_observed_penalty_ = std::min(least_observed_penalty_, penalty);
-    const double quotient = solved_probes.cwiseProduct(probes_).sum() / solved_probes.squaredNorm();
-    spectrum_.observe_least_eigenvalue(width, (quotient - penalty) / kQuotientOverLeast);
+    spectrum_.observe_least_eigenvalue(width, least_eigenvalue(probes_, solved_probes, penalty));
   }
 
-  bool refine_and_emit(Pending& found, double error) {
+  // By the residual against the features themselves. The coefficients give the training loss, so
+  // they must settle as well as the weights.
+  bool refine_and_emit(Pending& found) {
     const ConstView features = problem_.features().leftCols(found.width);
     Matrix weights =
         problem_.anchor_sides(found.width) + transpose_times(features, found.coefficients);
-    const auto correction = [&]() -> Matrix {
+    for (Refinement refinement(problem_.strictness);;) {
       Matrix change =
           problem_.target_sides() - times(features, weights) - found.penalty * found.coefficients;
       band_.solve(found.width - kernel_.width(), change);
       found.coefficients += change;
-      return transpose_times(features, change);
-    };
-    if (!refine(error, weights, problem_.outputs, correction)) return false;
+      const Matrix weight_change = transpose_times(features, change);
+      weights += weight_change;
+      const double error = std::max(relative_size(change, found.coefficients, problem_.outputs),
+                                    relative_size(weight_change, weights, problem_.outputs));
+      if (refinement.goes_on(error)) continue;
+      if (error > kAccurate) return false;
+      break;
+    }
     emit(found, weights);
     return true;
   }
@@ -183,12 +192,12 @@ class DualSolver {
   }
 
   void emit(const Pending& found, ConstView weights) {
-    if (loses_to_cancellation(spectrum_.feature_square * real(found.width), found.coefficients,
-                              weights, problem_.outputs)) {
+    if (loses_to_cancellation(problem_, spectrum_.feature_square * real(found.width),
+                              found.coefficients, weights)) {
       add_request(hopeless_, found.width, found.penalty);
       return;
     }
-    sink_.add({problem_.samples(), found.width, found.penalty, weights,
+    sink_.add({problem_.samples(), found.width, found.penalty, found.solver, weights,
                problem_.target_sides() - found.penalty * found.coefficients});
   }
 

@@ -22,7 +22,7 @@ double edge_scale(const Spectrum& spectrum, Index width) {
 bool needs_refinement(double penalty, const Spectrum& spectrum, Index width) {
   constexpr double kFrobeniusOverSpectral = 3;
   return kGramRounding * spectrum.feature_square * real(width) * kFrobeniusOverSpectral >=
-         kAccurate * (spectrum.least_eigenvalue(width) + penalty);
+         spectrum.strictness * kAccurate * (spectrum.least_eigenvalue(width) + penalty);
 }
 
 // Cuts the range of log(least eigenvalue + penalty) into `count` equal parts; with a count of zero
@@ -121,7 +121,7 @@ double expected_solves(const PenaltyGroup& group, const Spectrum& spectrum, Inde
   if (group.least == group.most) return 1;
   const double floor = spectrum.least_eigenvalue(width);
   const double root = std::pow((floor + group.most) / (floor + group.least), 0.25);
-  return 2 + std::log(1 / kLanczosTolerance) / std::log1p(2 / (root - 1));
+  return 2 - std::log(spectrum.strictness * kLanczosTolerance) / std::log1p(2 / (root - 1));
 }
 
 BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index sides) {

@@ -14,6 +14,7 @@ struct Spectrum {
   /// The least eigenvalue over feature_square * (sqrt(width) - sqrt(samples))^2, the edge of the
   /// Marchenko-Pastur law.
   double edge_ratio = 0.01;
+  double strictness = 1;  ///< the problem's
 
   [[nodiscard]] double least_eigenvalue(Index width) const;
   void observe_least_eigenvalue(Index width, double value);

@@ -19,10 +19,12 @@ void Gram::add_panels(const double* panels, Index stride, Index depth) {
   }
 }
 
+Eigen::VectorXd Gram::diagonal(Index size) const {
+  return Eigen::VectorXd::NullaryExpr(size, [&](Index i) { return lower_(i, i); });
+}
+
 double Gram::rms_diagonal(Index size) const {
-  const Eigen::VectorXd diagonal =
-      Eigen::VectorXd::NullaryExpr(size, [&](Index i) { return lower_(i, i); });
-  return diagonal.stableNorm() / std::sqrt(real(size));
+  return diagonal(size).stableNorm() / std::sqrt(real(size));
 }
 
 Eigen::VectorXd Gram::times(const Eigen::VectorXd& x) const {

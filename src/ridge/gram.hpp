@@ -30,6 +30,7 @@ class Gram {
   }
 
   /// Of the leading block.
+  [[nodiscard]] Eigen::VectorXd diagonal(Index size) const;
   [[nodiscard]] double rms_diagonal(Index size) const;
 
   /// The leading block, as large as x, times x.

@@ -1,13 +1,17 @@
-// With A = inverse(M) and x0 = A b, the solution for an offset d is
+// With M = F F' + shift, A its inverse and x0 = A b, the solution for a penalty of shift + d is
 //
 //   x = x0 - d y,   where (I + d A) y = A x0.
 //
-// All offsets share the Krylov space of A and A x0, so one Lanczos recurrence for each column
-// serves them all. Solving for the difference keeps the iteration's error out of M's large
-// directions, where predictions would magnify it.
+// All penalties share the Krylov space of A and A x0, so one Lanczos recurrence for each column
+// serves them all. Adding its last residual to y leaves a residual r in the equations for x that is
+// d^2 times as large. With m the least eigenvalue of F F' + penalty, x is then off by at most
+// |r| / m, and the weights F'x by at most |r| / sqrt(max(m, 4 penalty)). Both have to be small:
+// where rows repeat, most of x lies where F' cancels it.
 #include "ridge/lanczos.hpp"
 
 #include <algorithm>
+
+#include "ridge/trust.hpp"
 
 namespace ddsweep::ridge {
 namespace {
@@ -39,22 +43,36 @@ PerColumn normalise(Matrix& vectors) {
 // The elimination of I + d T, one row for each step, where T is the Lanczos tridiagonal matrix.
 class ShiftedSystem {
  public:
-  ShiftedSystem(double offset, const PerColumn& start_norms)
-      : offset_(offset), sides_{start_norms} {}
-
-  [[nodiscard]] bool converged(const PerColumn& allowed) const {
-    return offset_ == 0 || (std::abs(offset_) * sides_.back().abs() <= allowed).all();
+  ShiftedSystem(const ShiftedSolution& known, double penalty, const PerColumn& start_norms)
+      : known_(known), penalty_(penalty), offset_(penalty - known.shift), sides_{start_norms} {
+    // A first guess, which `judge` corrects.
+    allowed_ = std::abs(offset_) / 4 * column_dots(known.solved, known.solved).sqrt();
+    allowed_.head(allowed_.size() - kProbes) *= known.tolerance;
+    allowed_.tail(kProbes) *= 1e-3;
+    if (offset_ == 0) solution = known.solved;
   }
 
-  void extend(const PerColumn& diagonal, const PerColumn& coupling) {
+  [[nodiscard]] bool is_open() const { return !solution && !hopeless_; }
+
+  void extend(const PerColumn& diagonal, const PerColumn& coupling, std::span<const Matrix> basis) {
     PerColumn pivot = 1 + offset_ * diagonal;
     if (!pivots_.empty()) pivot -= couplings_.back().square() / pivots_.back();
     couplings_.emplace_back(offset_ * coupling);
     sides_.emplace_back((-couplings_.back() * sides_.back() / pivot).eval());
     pivots_.push_back(std::move(pivot));
+    if (is_within_allowance()) judge(current(basis));
   }
 
-  [[nodiscard]] Matrix solution(Matrix solved, std::span<const Matrix> basis) const {
+  std::optional<Matrix> solution;
+
+ private:
+  [[nodiscard]] bool is_within_allowance() const {
+    return (offset_ * offset_ * sides_.back().abs() <= allowed_).all();
+  }
+
+  [[nodiscard]] Matrix current(std::span<const Matrix> basis) const {
+    Matrix solved = known_.solved;
+    add_scaled(solved, basis.back(), -offset_ * sides_.back());
     PerColumn coefficient = PerColumn::Zero(solved.cols());
     for (Index step = std::ssize(pivots_) - 1; step >= 0; --step) {
       coefficient = (sides_[step] - couplings_[step] * coefficient) / pivots_[step];
@@ -63,8 +81,28 @@ class ShiftedSystem {
     return solved;
   }
 
- private:
+  void judge(Matrix solved) {
+    const double least = penalty_ + least_eigenvalue(known_.sides.rightCols(kProbes),
+                                                     solved.rightCols(kProbes), penalty_);
+    const PerColumn squares = column_dots(solved, solved);
+    // |F'x|^2 is a difference, of which the last part is lost in the error of x.
+    const PerColumn weight_squares =
+        (1 - 4 * kLanczosTolerance) * column_dots(solved, known_.sides) - penalty_ * squares;
+    const Index sides = solved.cols() - kProbes;
+    hopeless_ = !(weight_squares.head(sides) >= 0).all();
+    allowed_.head(sides) =
+        known_.tolerance * (least * least * squares)
+                               .min(std::max(least, 4 * penalty_) * weight_squares)
+                               .head(sides)
+                               .sqrt();
+    if (!hopeless_ && is_within_allowance()) solution = std::move(solved);
+  }
+
+  const ShiftedSolution& known_;
+  double penalty_;
   double offset_;
+  PerColumn allowed_;  // for |r|
+  bool hopeless_ = false;
   std::vector<PerColumn> sides_;  // the last is the residual
   std::vector<PerColumn> pivots_;
   std::vector<PerColumn> couplings_;
@@ -72,38 +110,39 @@ class ShiftedSystem {
 
 }  // namespace
 
-std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
-                                                 const Matrix& solved,
-                                                 std::span<const double> offsets, Index most_steps,
-                                                 Index rough) {
-  if (offsets.size() == 1 && offsets[0] == 0) return {solved};
-  PerColumn allowed = column_dots(solved, solved).sqrt();
-  allowed.head(allowed.size() - rough) *= kLanczosTolerance;
-  allowed.tail(rough) *= 1e-3;
-  std::vector<Matrix> basis{solved};
-  apply_inverse(basis[0]);
+// The Rayleigh quotient of a solved probe lies a few times above it.
+double least_eigenvalue(ConstView probes, ConstView solved_probes, double penalty) {
+  constexpr double kQuotientOverLeast = 4.5;
+  const double quotient = solved_probes.cwiseProduct(probes).sum() / solved_probes.squaredNorm();
+  return std::max(0.0, (quotient - penalty) / kQuotientOverLeast);
+}
+
+std::vector<std::optional<Matrix>> solve_shifted(const ShiftedSolution& known,
+                                                 std::span<const double> penalties,
+                                                 Index most_steps) {
+  if (penalties.size() == 1 && penalties[0] == known.shift) return {known.solved};
+  std::vector<Matrix> basis{known.solved};
+  known.apply_inverse(basis[0]);
   PerColumn coupling = normalise(basis[0]);
   std::vector<ShiftedSystem> systems;
-  for (const double offset : offsets) systems.emplace_back(offset, coupling);
+  for (const double penalty : penalties) systems.emplace_back(known, penalty, coupling);
 
-  const auto converged = [&](const ShiftedSystem& system) { return system.converged(allowed); };
-  for (Index step = 0; step < most_steps && !std::ranges::all_of(systems, converged); ++step) {
+  for (Index step = 0; step < most_steps && std::ranges::any_of(systems, &ShiftedSystem::is_open);
+       ++step) {
     Matrix next = basis[step];
-    apply_inverse(next);
+    known.apply_inverse(next);
     if (step > 0) add_scaled(next, basis[step - 1], -coupling);
     const PerColumn diagonal = column_dots(next, basis[step]);
     add_scaled(next, basis[step], -diagonal);
     coupling = normalise(next);
     basis.push_back(std::move(next));
     for (ShiftedSystem& system : systems) {
-      if (!converged(system)) system.extend(diagonal, coupling);
+      if (system.is_open()) system.extend(diagonal, coupling, basis);
     }
   }
 
-  std::vector<std::optional<Matrix>> solutions(systems.size());
-  for (std::size_t i = 0; i < systems.size(); ++i) {
-    if (converged(systems[i])) solutions[i] = systems[i].solution(solved, basis);
-  }
+  std::vector<std::optional<Matrix>> solutions;
+  for (ShiftedSystem& system : systems) solutions.push_back(std::move(system.solution));
   return solutions;
 }
 

@@ -9,16 +9,26 @@
 
 namespace ddsweep::ridge {
 
-/// The residual, relative to the solution, at which an iteration stops. Losses are then off by up
-/// to three times this.
-inline constexpr double kLanczosTolerance = 6e-8;
+/// The bound on the relative error, of the coefficients and of the weights, at which an iteration
+/// stops.
+inline constexpr double kLanczosTolerance = 1.5e-7;
 
-/// Solves (M + offset) x = b for each offset, given `solved` = inverse(M) b and a way to apply that
-/// inverse in place. M and each M + offset must be positive definite. An offset that has not
-/// converged after `most_steps` gets no solution. The last `rough` columns need only three digits.
-std::vector<std::optional<Matrix>> solve_shifted(const std::function<void(View)>& apply_inverse,
-                                                 const Matrix& solved,
-                                                 std::span<const double> offsets, Index most_steps,
-                                                 Index rough);
+/// (F F' + shift) solved = sides, where the last columns of `sides` are the probes of trust.hpp.
+struct ShiftedSolution {
+  double shift;
+  double tolerance;
+  std::function<void(View)> apply_inverse;  ///< in place
+  const Matrix& sides;
+  const Matrix& solved;
+};
+
+/// The solutions with each of the penalties in place of the shift. A penalty that cannot be shown
+/// to be accurate after `most_steps` gets none. The probes get only three digits.
+std::vector<std::optional<Matrix>> solve_shifted(const ShiftedSolution& known,
+                                                 std::span<const double> penalties,
+                                                 Index most_steps);
+
+/// About the least eigenvalue of K, from the solutions of K + penalty for the probes.
+double least_eigenvalue(ConstView probes, ConstView solved_probes, double penalty);
 
 }  // namespace ddsweep::ridge

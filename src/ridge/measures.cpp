@@ -45,6 +45,13 @@ std::vector<Column> Measures::columns(const MeasureSettings& settings) {
     columns.push_back(
         {"sample_predicted_mse", "test loss that theory predicts for this seed's training sample"});
   }
+  if (settings.solver) {
+    columns.push_back({"solver",
+                       "1 primal, 2 crowded primal, 3 dual, 4 Woodbury, 5 Lanczos, 6 crowded dual, "
+                       "7 SVD",
+                       true});
+    columns.push_back({"prediction_bits", "the precision of the test predictions", true});
+  }
   return columns;
 }
 
@@ -62,7 +69,11 @@ Estimate Measures::estimate(std::span<const Cell> cells) const {
   if (!job_.measure.diagnostics) return extra;
   const std::vector<Request> requests = requests_of(cells);
   const Index side = std::min(samples, requests.back().width);
-  extra.bytes += 8 * n * real(side);
+  // The features' orthonormal basis, an SVD of their size, and each penalty's residuals.
+  const double sides =
+      real(data_.shape().outputs * (std::ssize(job_.sweep[Axis::kLabelNoise]) + 1));
+  extra.bytes += 8 * (1.2 * n * real(side) + real(side * side) +
+                      n * (sides + 1) * (6 + 2 * real(std::ssize(all_penalties(requests)))));
   extra.cost +=
       n * real(side) * real(requests.back().width) +
       real(std::ssize(all_penalties(requests))) * (cost::cholesky(side) + n * real(side * side));

@@ -14,10 +14,24 @@ void NormalEquations::include(const Problem& problem) {
   };
   const Index first = std::exchange(samples_, problem.samples());
   problem.source.for_each_tile(first, samples_, gram_.size(), add);
+  target_squares_ += problem.targets.bottomRows(samples_ - first).colwise().squaredNorm();
+}
+
+// The pull needs no such test, since its residual is its output.
+bool NormalEquations::keeps_losses(double error, const Eigen::RowVectorXd& explained) const {
+  for (Index first = 0; first < explained.size(); first += outputs_) {
+    const double targets = target_squares_.segment(first, outputs_).sum() / real(samples_);
+    const double residuals = (1 - 2 * error - kGramRounding * real(samples_)) * targets -
+                             explained.segment(first, outputs_).sum() / real(samples_);
+    if (!keeps_loss(error * std::sqrt(targets), std::sqrt(std::max(residuals, 0.0)))) return false;
+  }
+  return true;
 }
 
 void PrimalFactor::factor(const Problem& problem, Index width, double penalty) {
   const Index reached = cholesky_.factor(equations_.gram(), width, penalty);
+  penalty_ = penalty;
+  aim_ = problem.strictness * kAccurate;
   halfway_.resize(reached, problem.sides() + kProbes);
   halfway_ << equations_.fit_sides().topRows(reached),
       penalty * problem.anchor_stream.topRows(reached), draw_probes(reached);
@@ -29,8 +43,28 @@ ConstView PrimalFactor::halfway() const { return halfway_.leftCols(halfway_.cols
 PrimalFactor::Solved PrimalFactor::solve(Index width) const {
   Matrix solved = halfway_.topRows(width);
   cholesky_.backward(solved);
-  return {solved.leftCols(solved.cols() - kProbes),
-          expected_error(equations_.gram().rms_diagonal(width), solved.rightCols(kProbes))};
+  const double error =
+      expected_error(equations_.gram().rms_diagonal(width), solved.rightCols(kProbes));
+  return {solved.leftCols(solved.cols() - kProbes), error,
+          error <= aim_ && keeps_losses(error, solved)};
+}
+
+bool PrimalFactor::keeps_losses(double error, const Matrix& weights) const {
+  const Index fits = equations_.fit_sides().cols();
+  return equations_.keeps_losses(
+      error, halfway_.topLeftCorner(weights.rows(), fits).colwise().squaredNorm() +
+                 penalty_ * weights.leftCols(fits).colwise().squaredNorm());
+}
+
+double PrimalFactor::sensitivity(const Problem& problem, Index width) const {
+  const Eigen::VectorXd squares = equations_.gram().diagonal(width);
+  Matrix moves = draw_probes(width);
+  const double trace = squares.sum();
+  for (Index j = 0; j < width; ++j) {
+    moves.row(j) *= feature_doubt(problem, width, trace, kGramRounding * std::sqrt(squares[j]));
+  }
+  cholesky_.solve(moves);
+  return moves.norm() / std::sqrt(kProbes);
 }
 
 double PrimalFactor::error_at(Index width) const {

@@ -13,7 +13,10 @@ namespace ddsweep::ridge {
 class NormalEquations {
  public:
   NormalEquations(const Problem& problem, Index width)
-      : gram_(width), fit_sides_(Matrix::Zero(width, problem.targets.cols())) {}
+      : gram_(width),
+        fit_sides_(Matrix::Zero(width, problem.targets.cols())),
+        target_squares_(Eigen::RowVectorXd::Zero(problem.targets.cols())),
+        outputs_(problem.outputs) {}
 
   /// Adds the examples of `problem` that follow those that it has.
   void include(const Problem& problem);
@@ -21,9 +24,15 @@ class NormalEquations {
   [[nodiscard]] const Gram& gram() const { return gram_; }
   [[nodiscard]] const Matrix& fit_sides() const { return fit_sides_; }
 
+  /// Whether weights with this relative error give accurate losses. `explained` is the part of
+  /// each target's sum of squares that is not in its residual.
+  [[nodiscard]] bool keeps_losses(double error, const Eigen::RowVectorXd& explained) const;
+
  private:
   Gram gram_;
   Matrix fit_sides_;
+  Eigen::RowVectorXd target_squares_;
+  Index outputs_;
   Index samples_ = 0;
 };
 
@@ -44,8 +53,16 @@ class PrimalFactor {
   struct Solved {
     Matrix weights;  ///< likewise unscaled
     double error;
+    bool is_accurate;  ///< the weights and the losses too
   };
+  /// `width` must be within the factor.
   [[nodiscard]] Solved solve(Index width) const;
+
+  /// Whether this relative error in a solution leaves its losses accurate.
+  [[nodiscard]] bool keeps_losses(double error, const Matrix& weights) const;
+
+  /// How far the doubt about F moves the weights, for each unit of root mean square residual.
+  [[nodiscard]] double sensitivity(const Problem& problem, Index width) const;
 
   /// The error that `solve` would give; infinite past the factor's end.
   [[nodiscard]] double error_at(Index width) const;
@@ -54,6 +71,8 @@ class PrimalFactor {
   const NormalEquations& equations_;
   Cholesky cholesky_;
   Matrix halfway_;  // with the probes
+  double penalty_ = 0;
+  double aim_ = 0;  // for the error
 };
 
 }  // namespace ddsweep::ridge

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "ddsweep/features/feature_map.hpp"
@@ -10,43 +11,62 @@ namespace ddsweep::ridge {
 
 /// Collects weights of many widths and multiplies them all by the features in one pass. Each range
 /// of feature columns is built once and meets, in one large product, every width that reaches it.
-template <typename T>
 class Predictor {
  public:
-  /// Gives the block of features that starts at a corner, in `scratch` or where it already is.
-  using Features = std::function<ConstViewOf<T>(Corner corner, ViewOf<T> scratch)>;
-  using Outputs = Eigen::Ref<const ColumnsOf<T>>;
-  /// Takes one solution's outputs for the examples from `first_row` on.
-  using Consumer = std::function<void(std::size_t id, Index first_row, Outputs outputs)>;
+  /// The most features in one product.
+  static constexpr Index kDepth = 384;
+  /// The most examples.
+  static constexpr Index kMostRows = 2048;
+  /// The most outputs that it holds.
+  static constexpr Index kOutputs = 14'000'000;
 
-  void add(std::size_t id, ColumnsOf<T> weights) {
-    bytes_ += real(weights.size()) * sizeof(T);
+  struct Entry {
+    std::size_t id;
+    Columns weights;
+
+    [[nodiscard]] Index width() const { return weights.rows(); }
+  };
+
+  /// Gives the block of features that starts at a corner, in `scratch` or where it already is.
+  template <typename T>
+  using Features = std::function<ConstViewOf<T>(Corner corner, ViewOf<T> scratch)>;
+  /// Takes one solution's outputs for the examples from `first_row` on.
+  template <typename T>
+  using Consumer =
+      std::function<void(std::size_t id, Index first_row, Eigen::Ref<const ColumnsOf<T>> outputs)>;
+
+  void add(std::size_t id, Columns weights) {
+    bytes_ += real(weights.size()) * sizeof(double);
     columns_ += weights.cols();
+    widest_ = std::max(widest_, weights.rows());
     entries_.push_back({id, std::move(weights)});
   }
 
   [[nodiscard]] double bytes() const { return bytes_; }
   [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] Index widest() const { return widest_; }
 
-  /// Predicts `rows` examples, and forgets the weights.
-  void run(Index rows, const Features& features, const Consumer& consume) {
-    if (entries_.empty()) return;
+  /// Predicts `rows` examples in the precision T, and hands the weights back.
+  template <typename T>
+  std::vector<Entry> run(Index rows, const Features<T>& features, const Consumer<T>& consume) {
+    if (entries_.empty()) return {};
     std::ranges::stable_sort(entries_, std::greater(), &Entry::width);
-    const Index tiles = ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, 4096));
-    const Index tile_rows = std::min(rows, round_up(ceil_div(rows, tiles), kChunkRows));
-    const Index depth = std::min(kDepth, entries_.front().width());
+    const Index tile_rows = tile_height(rows);
+    const Index depth = std::min(kDepth, widest_);
     auto outputs = large_matrix<ColumnsOf<T>>(tile_rows, columns_);
     ColumnsOf<T> panel(depth, columns_);
     MatrixOf<T> scratch(tile_rows, depth);
     for (Index row = 0; row < rows; row += tile_rows) {
       const Index height = std::min(tile_rows, rows - row);
       outputs.setZero();
-      for (Index first = 0, end = 0; first < entries_.front().width(); first = end) {
+      // Each tile scales the weights by a factor of its own, so that they round differently.
+      const T scale = std::is_same_v<T, float> ? std::exp2(real(row) / real(rows)) : 1;
+      for (Index first = 0, end = 0; first < widest_; first = end) {
         end = range_end(first);
-        const Index used = gather(first, panel.topRows(end - first));
+        const Index used = gather<T>(first, 1.0 / scale, panel.topRows(end - first));
         outputs.topLeftCorner(height, used).noalias() +=
-            features({row, first}, scratch.topLeftCorner(height, end - first)) *
-            panel.topLeftCorner(end - first, used);
+            scale * (features({row, first}, scratch.topLeftCorner(height, end - first)) *
+                     panel.topLeftCorner(end - first, used));
       }
       Index column = 0;
       for (const Entry& entry : entries_) {
@@ -54,35 +74,32 @@ class Predictor {
         column += entry.weights.cols();
       }
     }
-    *this = {};
+    return std::exchange(*this, {}).entries_;
   }
 
  private:
-  static constexpr Index kDepth = 384;
-  static constexpr Index kOutputs = 14'000'000;
-
-  struct Entry {
-    std::size_t id;
-    ColumnsOf<T> weights;
-
-    [[nodiscard]] Index width() const { return weights.rows(); }
-  };
+  [[nodiscard]] Index tile_height(Index rows) const {
+    const Index tiles = ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, kMostRows));
+    return std::min(rows, round_up(ceil_div(rows, tiles), kChunkRows));
+  }
 
   // Ends a range with the last width inside it, so that little of the panel is padding.
   [[nodiscard]] Index range_end(Index first) const {
     const auto inside =
         std::ranges::lower_bound(entries_, first + kDepth, std::greater(), &Entry::width);
     const bool is_long = inside != entries_.end() && inside->width() > first + kDepth / 4;
-    return std::min(is_long ? inside->width() : first + kDepth, entries_.front().width());
+    return std::min(is_long ? inside->width() : first + kDepth, widest_);
   }
 
   // Copies the weights for the features from `first` on, and returns how many columns have any.
-  [[nodiscard]] Index gather(Index first, Eigen::Ref<ColumnsOf<T>> panel) const {
+  template <typename T>
+  [[nodiscard]] Index gather(Index first, double scale, Eigen::Ref<ColumnsOf<T>> panel) const {
     Index column = 0;
     for (const auto& [id, weights] : entries_) {
       const Index rows = std::min(panel.rows(), weights.rows() - first);
       if (rows <= 0) break;
-      panel.block(0, column, rows, weights.cols()) = weights.middleRows(first, rows);
+      panel.block(0, column, rows, weights.cols()) =
+          (scale * weights.middleRows(first, rows)).template cast<T>();
       panel.block(rows, column, panel.rows() - rows, weights.cols()).setZero();
       column += weights.cols();
     }
@@ -92,6 +109,7 @@ class Predictor {
   std::vector<Entry> entries_;
   double bytes_ = 0;
   Index columns_ = 0;
+  Index widest_ = 0;
 };
 
 }  // namespace ddsweep::ridge

@@ -6,25 +6,40 @@
 namespace ddsweep::ridge {
 namespace {
 
-// False if it cannot be solved accurately.
-bool solve_width(const Problem& problem, const PrimalFactor& factor, Index width, double penalty,
-                 Sink& sink) {
-  if (width > factor.width()) return false;
-  PrimalFactor::Solved solved = factor.solve(width);
-  Matrix& weights = solved.weights;
-  weights.rightCols(problem.pulls()) *= problem.anchor_scale(width).asDiagonal();
-  const auto correction = [&] {
+// Corrects the weights by their residual against the features themselves, and says whether they
+// are then accurate.
+bool refine(const Problem& problem, const PrimalFactor& factor, double penalty, Matrix& weights) {
+  const Index width = weights.rows();
+  const double sensitivity = factor.sensitivity(problem, width);
+  for (Refinement refinement(problem.strictness);;) {
+    Matrix squares = Matrix::Zero(1, weights.cols());
     Matrix change = penalty * (problem.anchor_sides(width) - weights);
     problem.source.for_each_tile(0, problem.samples(), width, [&](Index row, ConstView features) {
       Matrix residual = -times(features, weights);
       residual.leftCols(problem.targets.cols()) += problem.targets.middleRows(row, features.rows());
       change += transpose_times(features, residual);
+      squares += residual.colwise().squaredNorm();
     });
     factor.cholesky().solve(change);
-    return change;
-  };
-  if (!refine(solved.error, weights, problem.outputs, correction)) return false;
-  sink.add({problem.samples(), width, penalty, weights});
+    weights += change;
+    const double error = relative_size(change, weights, problem.outputs);
+    if (refinement.goes_on(error, !factor.keeps_losses(error, weights))) continue;
+    // The rounding of F' * residual can be the same at every step, and then no correction shows it.
+    const Matrix unseen = sensitivity * (squares / real(problem.samples())).cwiseSqrt();
+    return std::max(error, relative_size(unseen, weights, problem.outputs)) <= kAccurate;
+  }
+}
+
+// False if it cannot be solved accurately.
+bool solve_width(const Problem& problem, const PrimalFactor& factor, Index width, double penalty,
+                 Sink& sink) {
+  if (width > factor.width()) return false;
+  auto [weights, error, is_accurate] = factor.solve(width);
+  weights.rightCols(problem.pulls()) *= problem.anchor_scale(width).asDiagonal();
+  if (!is_accurate && (error > kRefinable || !refine(problem, factor, penalty, weights))) {
+    return false;
+  }
+  sink.add({problem.samples(), width, penalty, Solver::kPrimal, weights});
   return true;
 }
 

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "ridge/narrow_product.hpp"
 #include "ridge/training_features.hpp"
 
 namespace ddsweep::ridge {
@@ -21,10 +22,13 @@ struct Problem {
   ConstView targets;        ///< one block of `outputs` columns for each level of label noise
   ConstView anchor_stream;  ///< the largest width x outputs, or no columns if every radius is zero
   Index outputs = 0;
+  double largest_radius = 0;
+  /// A factor, at most 1, on the errors at which solvers stop improving a solution.
+  double strictness = 1;
 
   /// The same with only the first examples.
   [[nodiscard]] Problem first(Index count) const {
-    return {source, targets.topRows(count), anchor_stream, outputs};
+    return {source, targets.topRows(count), anchor_stream, outputs, largest_radius, strictness};
   }
   /// samples x the largest width. Only for a problem whose features are held.
   [[nodiscard]] ConstView features() const { return source.held().topRows(samples()); }
@@ -49,12 +53,28 @@ struct Problem {
     all.leftCols(targets.cols()) = targets;
     return all;
   }
+  /// [z | -F p], for a problem whose features are held.
+  [[nodiscard]] Matrix dual_sides(Index width) const {
+    return target_sides() - times(features().leftCols(width), anchor_sides(width));
+  }
+};
+
+/// Stored as numbers: add to them, never renumber.
+enum class Solver : std::uint8_t {
+  kPrimal = 1,
+  kCrowdedPrimal,
+  kDual,
+  kWoodbury,
+  kLanczos,
+  kCrowdedDual,
+  kSvd,
 };
 
 struct Solution {
   Index samples;
   Index width;
   double penalty;
+  Solver solver;
   ConstView weights;                         ///< width x sides
   std::optional<Matrix> train_outputs = {};  ///< samples x sides, if the solver has them for free
 };
@@ -65,6 +85,7 @@ struct Solution {
 struct Family {
   Index samples;
   double penalty;
+  Solver solver;
   std::vector<Index> widths;  ///< those that are wanted
   Matrix basis;
   Matrix steps;

@@ -27,7 +27,10 @@ std::vector<Index> widths_with(Requests requests, double penalty) {
 }
 
 void add_request(std::vector<Request>& requests, Index width, double penalty) {
-  auto request = std::ranges::lower_bound(requests, width, {}, &Request::width);
+  // Most come in order.
+  const bool is_late = requests.size() > 1 && requests.back().width <= width;
+  auto request = std::ranges::lower_bound(is_late ? requests.end() - 1 : requests.begin(),
+                                          requests.end(), width, {}, &Request::width);
   if (request == requests.end() || request->width != width) {
     request = requests.insert(request, {width, {}});
   }

@@ -1,6 +1,9 @@
 #include "ddsweep/ridge/ridge_model.hpp"
 
+#include <cblas.h>
+
 #include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/text.hpp"
 #include "ridge/cost.hpp"
 #include "ridge/measures.hpp"
 #include "ridge/scorer.hpp"
@@ -47,7 +50,9 @@ class RidgeModel final : public Model {
     const double began = steady_seconds();
     const TaskSize size = size_of(cells);
     const Setup setup(job_.model, data_, test_, cells, held_rows(routes_of(cells, size)));
-    Scorer scorer(*this, setup, test_, {cells, job_.measure.predictions, began}, reporter);
+    Scorer scorer(*this, setup, test_,
+                  {cells, job_.measure.predictions, job_.measure.solver, size.may_use_float, began},
+                  reporter);
     Measures::Run measuring(measures_, setup, test_);
     for (const std::span<const Cell> round : measures_.rounds(cells)) {
       scorer.set_measures(measuring.measure(round, [&] { return reporter.stopping(); }));
@@ -76,6 +81,20 @@ class RidgeModel final : public Model {
     return dump;
   }
 
+  // OpenBLAS has two buffers for each thread that it was built for, and before 0.3.25 mishandles
+  // more callers. It maps one for each caller, and tries for ever if it cannot.
+  [[nodiscard]] ThreadLimits thread_limits() const override {
+    constexpr double kLeastBuffers = 50;
+    constexpr double kBufferBytes = 0x1p27 + 0x1p20;
+    double buffers = kLeastBuffers;
+    for (const std::string_view word : split(openblas_get_config(), ' ')) {
+      if (word.starts_with("MAX_THREADS=")) {
+        buffers = std::max(buffers, 2 * to_number(split(word, '=').back()).value_or(0));
+      }
+    }
+    return {"this build of OpenBLAS", std::lround(buffers), kBufferBytes};
+  }
+
   [[nodiscard]] double seconds_per_cost() const override {
     constexpr Index kSize = 500;
     const Matrix factor = Matrix::Ones(kSize, kSize);
@@ -87,12 +106,21 @@ class RidgeModel final : public Model {
   [[nodiscard]] TaskSize size_of(std::span<const Cell> cells) const {
     const auto [inputs, outputs] = data_.shape();
     const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
-    return {data_.test.size(),           inputs,  density_,        traits_.projects,
-            FloatCheck::is_tried(test_), outputs, blocks * outputs};
+    return {data_.test.size(),
+            inputs,
+            density_,
+            traits_.projects,
+            FloatError::is_tried(test_, traits_),
+            outputs,
+            blocks * outputs,
+            data_.test.inputs.bytes.empty() ? 8.0 : 1.0,
+            traits_.reads_table};
   }
 
   [[nodiscard]] Index held_rows(std::span<const Routes> routes) const {
-    return job_.measure.diagnostics ? routes.back().samples : rows_to_hold(routes);
+    return job_.measure.diagnostics
+               ? routes.back().samples
+               : rows_to_hold(routes, std::lround(job_.sweep[Axis::kWidth].back()));
   }
 
   const Job& job_;

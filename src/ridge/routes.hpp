@@ -16,6 +16,8 @@ struct TaskSize {
   bool may_use_float;
   Index outputs;
   Index sides;
+  double input_bytes = sizeof(double);  ///< of one value in a table
+  bool reads_table = false;
 
   /// Operations for one feature of one example, in float64.
   [[nodiscard]] double feature_cost() const {
@@ -40,7 +42,8 @@ std::vector<Routes> routes_of(std::span<const Cell> cells, const TaskSize& size)
 /// The size of F'F that serves them all.
 Index primal_width(std::span<const Routes> all);
 
-/// The examples whose features are worth holding. These include all that a dual solver needs.
-Index rows_to_hold(std::span<const Routes> all);
+/// The examples whose features are worth holding. These include all that a dual solver needs. It
+/// goes by the job's widest, so that no part of a task needs more memory than the whole.
+Index rows_to_hold(std::span<const Routes> all, Index widest_of_job);
 
 }  // namespace ddsweep::ridge

@@ -8,7 +8,6 @@
 namespace ddsweep::ridge {
 namespace {
 
-constexpr Index kPendingColumns = 16384;
 constexpr double kPendingSeconds = 30;  // what a kill may cost
 constexpr double kSolvingShare = 0.7;
 
@@ -20,8 +19,9 @@ Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test, Brie
       setup_(setup),
       test_(test),
       kept_examples_(brief.kept_examples),
+      names_solver_(brief.names_solver),
       reporter_(reporter),
-      float_check_(setup, test),
+      float_forecast_(setup, test, brief.may_use_float),
       last_flush_(brief.began) {
   for (const Cell& cell : brief.cells) {
     total_width_ += real(cell.width());
@@ -29,23 +29,23 @@ Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test, Brie
   }
 }
 
-std::size_t Scorer::open(Index samples, Index width, double penalty) {
+std::size_t Scorer::open(Index samples, Index width, double penalty, Solver solver) {
   if (samples != train_samples_) predict_train();
   train_samples_ = samples;
   const auto cells = cells_at(cells_.at(samples), width, penalty);
-  advance(pending_.emplace_back(Pending{cells, std::vector<Score>(cells.size())}), kSolvingShare);
+  advance(pending_.emplace_back(Pending{cells, solver}), kSolvingShare);
   return pending_.size() - 1;
 }
 
 void Scorer::set_norms(std::size_t id, const Columns& weights) {
-  auto& [cells, scores] = pending_[id];
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    scores[i].weight_norm = setup_.of_cell(cells[i], weights).norm();
+  Pending& pending = pending_[id];
+  for (std::size_t i = 0; i < pending.cells.size(); ++i) {
+    pending.weight_norms[i] = setup_.of_cell(pending.cells[i], weights).norm();
   }
 }
 
 void Scorer::add(const Solution& solution) {
-  const std::size_t id = open(solution.samples, solution.width, solution.penalty);
+  const std::size_t id = open(solution.samples, solution.width, solution.penalty, solution.solver);
   Columns weights = solution.weights;
   set_norms(id, weights);
   if (solution.train_outputs) {
@@ -53,18 +53,15 @@ void Scorer::add(const Solution& solution) {
   } else {
     train_.add(id, weights);
   }
-  if (ColumnsOf<float> rounded = weights.cast<float>();
-      float_check_.allows(solution.weights, rounded, pending_[id].cells)) {
-    float_test_.add(id, std::move(rounded));
-  } else {
-    exact_test_.add(id, std::move(weights));
-  }
+  const bool in_float = float_forecast_.is_promising(solution.weights, pending_[id].cells);
+  (in_float ? float_test_ : exact_test_).add(id, std::move(weights));
   flush_if_due();
 }
 
 void Scorer::add(Family family) {
   const std::size_t id = pending_.size();
-  for (const Index width : family.widths) open(family.samples, width, family.penalty);
+  for (const Index width : family.widths)
+    open(family.samples, width, family.penalty, family.solver);
   Columns basis = std::exchange(family.basis, {});
   family.basis.resize(basis.rows(), 0);
   families_[id] = std::move(family);
@@ -97,7 +94,7 @@ void Scorer::walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
 }
 
 void Scorer::flush_if_due() {
-  if (train_.bytes() > kPendingBytes / 8) predict_train();
+  if (train_.bytes() > kPendingBytes / 16) predict_train();
   if (exact_test_.bytes() + float_test_.bytes() > kPendingBytes ||
       exact_test_.columns() + float_test_.columns() > kPendingColumns ||
       steady_seconds() - last_flush_ > kPendingSeconds) {
@@ -106,14 +103,20 @@ void Scorer::flush_if_due() {
 }
 
 void Scorer::predict_train() {
-  train_.run(train_samples_, std::bind_front(&TrainingFeatures::block, &setup_.features),
-             std::bind_front(&Scorer::consume<double>, this, Split::kTrain));
+  train_.run<double>(train_samples_, std::bind_front(&TrainingFeatures::block, &setup_.features),
+                     std::bind_front(&Scorer::consume<double>, this, Split::kTrain));
 }
 
 void Scorer::flush() {
   predict_train();
-  predict_test(float_test_);
-  predict_test(exact_test_);
+  predict_test_in_float();
+  exact_test_.run<double>(
+      test_.inputs.rows(),
+      [&](Corner corner, View scratch) -> ConstView {
+        setup_.map->fill(test_.inputs, corner, scratch);
+        return scratch;
+      },
+      std::bind_front(&Scorer::consume<double>, this, Split::kTest));
 
   families_.clear();
   Index cell_count = 0;
@@ -122,22 +125,31 @@ void Scorer::flush() {
   const double seconds = now - std::exchange(last_flush_, now);
   for (Pending& pending : std::exchange(pending_, {})) {
     for (std::size_t i = 0; i < pending.cells.size(); ++i) {
-      reporter_.emit(
-          row_of(pending.cells[i], std::move(pending.scores[i]), seconds / real(cell_count)));
+      reporter_.emit(row_of(pending, i, seconds / real(cell_count)));
     }
     advance(pending, 1 - kSolvingShare);
   }
 }
 
-template <typename T>
-void Scorer::predict_test(Predictor<T>& predictor) {
-  predictor.run(
-      test_.inputs.rows(),
-      [&](Corner corner, ViewOf<T> scratch) -> ConstViewOf<T> {
-        fill_block<T>(*setup_.map, test_.inputs, corner, scratch);
-        return scratch;
-      },
-      std::bind_front(&Scorer::consume<T>, this, Split::kTest));
+// What float32 turns out not to be good enough for is left to float64.
+void Scorer::predict_test_in_float() {
+  if (float_test_.columns() == 0) return;
+  FloatError& error = float_error_.emplace(setup_, test_, float_test_.widest());
+  const auto features = [&](Corner corner, ViewOf<float> scratch) -> ConstViewOf<float> {
+    fill_block<float>(*setup_.map, test_.inputs, corner, scratch);
+    error.observe(corner, scratch);
+    return scratch;
+  };
+  for (auto& [id, weights] :
+       float_test_.run<float>(test_.inputs.rows(), features,
+                              std::bind_front(&Scorer::consume<float>, this, Split::kTest))) {
+    Pending& pending = pending_[id];
+    pending.in_float = error.allows(weights, pending.cells, pending.test);
+    if (pending.in_float) continue;
+    std::ranges::fill(pending.test, Tally{});
+    std::ranges::fill(pending.predictions, std::vector<float>{});
+    exact_test_.add(id, std::move(weights));
+  }
 }
 
 template <typename T>
@@ -157,41 +169,48 @@ template <typename T>
 void Scorer::tally(Split split, std::size_t id, Index first_row,
                    Eigen::Ref<const ColumnsOf<T>> outputs) {
   Pending& pending = pending_[id];
+  const Sensitivity sensitivity =
+      std::is_same_v<T, float> ? float_error_->sensitivity(first_row) : Sensitivity{};
   for (std::size_t i = 0; i < pending.cells.size(); ++i) {
     const Cell& cell = pending.cells[i];
     const bool is_test = split == Split::kTest;
     const Answers& answers = is_test ? test_.answers : setup_.answers[setup_.level_of(cell)];
-    add_errors(
-        Outputs<T>{outputs.col(setup_.fit_column(cell)).data(),
-                   outputs.col(setup_.pull_column()).data(), cell.radius(), outputs.outerStride()},
-        answers.truth(first_row, outputs.rows()),
-        is_test ? pending.scores[i].test : pending.scores[i].train);
+    add_errors(Outputs<T>{outputs.col(setup_.fit_column(cell)).data(),
+                          outputs.col(setup_.pull_column()).data(), cell.radius(),
+                          outputs.outerStride(), sensitivity},
+               answers.truth(first_row, outputs.rows()),
+               is_test ? pending.test[i] : pending.train[i]);
     if (const Index kept = std::min(kept_examples_ - first_row, outputs.rows());
         is_test && kept > 0) {
       const MatrixOf<float> predictions =
           setup_.of_cell(cell, outputs).topRows(kept).template cast<float>();
       std::ranges::copy(std::span(predictions.data(), predictions.size()),
-                        std::back_inserter(pending.scores[i].predictions));
+                        std::back_inserter(pending.predictions[i]));
     }
   }
 }
 
-Row Scorer::row_of(const Cell& cell, Score score, double seconds) const {
+Row Scorer::row_of(Pending& pending, std::size_t i, double seconds) const {
+  const Cell& cell = pending.cells[i];
   Row row = model_.blank_row(cell);
   const double samples = real(cell.samples());
   const double tests = real(test_.inputs.rows());
-  row.values[kTrainMse] = score.train.squared_error / samples;
-  row.values[kTestMse] = score.test.squared_error / tests;
+  row.values[kTrainMse] = pending.train[i].squared_error / samples;
+  row.values[kTestMse] = pending.test[i].squared_error / tests;
   if (test_.answers.are_classes()) {
-    row.values[kTrainError] = score.train.misclassified / samples;
-    row.values[kTestError] = score.test.misclassified / tests;
+    row.values[kTrainError] = pending.train[i].misclassified / samples;
+    row.values[kTestError] = pending.test[i].misclassified / tests;
   }
-  row.values[kWeightNorm] = score.weight_norm;
+  row.values[kWeightNorm] = pending.weight_norms[i];
   row.values[kSeconds] = seconds;
   if (!measures_.empty()) {
     std::ranges::copy(measures_.at(cell), row.values.begin() + kCommonColumns);
   }
-  row.predictions = std::move(score.predictions);
+  if (names_solver_) {
+    row.values.end()[-2] = static_cast<double>(pending.solver);
+    row.values.back() = pending.in_float ? 32 : 64;
+  }
+  row.predictions = std::move(pending.predictions[i]);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");
   return row;
 }

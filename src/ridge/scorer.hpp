@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ddsweep/model/model.hpp"
-#include "ridge/float_check.hpp"
+#include "ridge/float_error.hpp"
 #include "ridge/measures.hpp"
 #include "ridge/predictor.hpp"
 #include "ridge/setup.hpp"
@@ -12,13 +12,16 @@ namespace ddsweep::ridge {
 /// test set, whose features are never stored.
 class Scorer final : public Sink {
  public:
-  static constexpr double kPendingBytes = 128e6;
+  static constexpr double kPendingBytes = 256e6;
+  static constexpr Index kPendingColumns = 16384;
 
   /// What a task knows before it solves anything.
   struct Brief {
     std::span<const Cell> cells;
     Index kept_examples;  ///< whose predictions go in the rows
-    double began;         ///< on the steady clock
+    bool names_solver;    ///< in the last two columns
+    bool may_use_float;
+    double began;  ///< on the steady clock
   };
 
   Scorer(const Model& model, const Setup& setup, const TestSet& test, Brief brief,
@@ -33,23 +36,21 @@ class Scorer final : public Sink {
   [[nodiscard]] bool stopping() const override { return reporter_.stopping(); }
 
  private:
-  struct Score {
-    Tally train;
-    Tally test;
-    double weight_norm = 0;
-    std::vector<float> predictions;
-  };
-
   /// The cells of one solution, and their scores so far.
   struct Pending {
     std::span<const Cell> cells;
-    std::vector<Score> scores;
+    Solver solver;
+    std::vector<Tally> train{cells.size()};
+    std::vector<Tally> test{cells.size()};
+    std::vector<double> weight_norms = std::vector<double>(cells.size());
+    std::vector<std::vector<float>> predictions{cells.size()};
+    bool in_float = false;
   };
 
   enum class Split : std::uint8_t { kTrain, kTest };
 
   /// Returns the position of the new entry of pending_.
-  std::size_t open(Index samples, Index width, double penalty);
+  std::size_t open(Index samples, Index width, double penalty, Solver solver);
   void set_norms(std::size_t id, const Columns& weights);
   void flush_if_due();
   /// Calls visit(id, sides) for each width of the family whose first entry is `id`, given its
@@ -61,26 +62,27 @@ class Scorer final : public Sink {
                Eigen::Ref<const ColumnsOf<T>> outputs);
   template <typename T>
   void tally(Split split, std::size_t id, Index first_row, Eigen::Ref<const ColumnsOf<T>> outputs);
-  template <typename T>
-  void predict_test(Predictor<T>& predictor);
+  void predict_test_in_float();
   void predict_train();
-  [[nodiscard]] Row row_of(const Cell& cell, Score score, double seconds) const;
+  [[nodiscard]] Row row_of(Pending& pending, std::size_t i, double seconds) const;
   void advance(const Pending& pending, double share);
 
   const Model& model_;
   const Setup& setup_;
   const TestSet& test_;
   Index kept_examples_;
+  bool names_solver_;
   Reporter& reporter_;
   std::map<Index, std::vector<Cell>> cells_;  // by their samples
   Measured measures_;
-  FloatCheck float_check_;
+  FloatForecast float_forecast_;
+  std::optional<FloatError> float_error_;  // of the latest pass in float32
   std::vector<Pending> pending_;
   std::map<std::size_t, Family> families_;  // without their bases
-  Predictor<double> train_;
+  Predictor train_;
   Index train_samples_ = 0;  // of all the weights in train_
-  Predictor<double> exact_test_;
-  Predictor<float> float_test_;
+  Predictor exact_test_;
+  Predictor float_test_;
   double last_flush_;
   double total_width_ = 0;
   double done_width_ = 0;

@@ -36,6 +36,19 @@ Matrix side_by_side(std::span<const Answers> answers) {
   return all;
 }
 
+// Over many examples the errors of predictions average out. Where one outweighs the rest, its
+// output may happen to be a small part of its terms, whose error then counts for that much more.
+double strictness_for(const Inputs& test) {
+  constexpr double kLargestShare = 0.05;
+  double total = 0;
+  double largest = 0;
+  for (const RowSize& size : test.row_sizes()) {
+    total += size.square;
+    largest = std::max(largest, size.square * size.copies);
+  }
+  return largest / total <= kLargestShare ? 1 : 1e-3;
+}
+
 }  // namespace
 
 Setup::Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test,
@@ -51,7 +64,12 @@ Setup::Setup(const ModelSettings& settings, const Dataset& data, const TestSet& 
       targets(side_by_side(answers)),
       anchor_stream(draw_anchor_stream(settings.anchor, cells[0].seed(), cells.back().width(),
                                        any_radius(cells) ? data.shape().outputs : 0)),
-      problem{features, targets, anchor_stream, data.shape().outputs} {}
+      problem{features,
+              targets,
+              anchor_stream,
+              data.shape().outputs,
+              std::ranges::max(cells, {}, &Cell::radius).radius(),
+              strictness_for(test.inputs)} {}
 
 Index Setup::level_of(const Cell& cell) const {
   return std::ranges::lower_bound(noise_levels, cell.label_noise()) - noise_levels.begin();

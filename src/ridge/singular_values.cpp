@@ -2,7 +2,7 @@
 // matrix, and of one over that of its inverse.
 #include "ridge/singular_values.hpp"
 
-#include "ridge/lapack.hpp"
+#include "ridge/qr.hpp"
 #include "ridge/svd.hpp"
 #include "ridge/trust.hpp"
 
@@ -43,8 +43,10 @@ SingularRange singular_range(ConstView features, const Gram& gram, Cholesky& scr
   const bool factored = scratch.factor(gram, size, 0) == size;
   if (factored) scratch.solve(probes);
   if (!factored || expected_error(gram.rms_diagonal(size), probes) > kMostError) {
-    const Svd svd(features, Svd::Vectors::kNone);
-    return {svd.rank < size ? 0 : svd.values[size - 1], svd.values[0]};
+    Columns square = features.rows() > size ? triangular_factor(features)
+                                            : triangular_factor(features.transpose());
+    const Svd svd(square, std::max(features.rows(), features.cols()));
+    return {svd.values().abs().minCoeff(), svd.values().abs().maxCoeff()};
   }
   return {1 / std::sqrt(largest_eigenvalue(size, [&](Matrix& x) { scratch.solve(x); })),
           std::sqrt(largest_eigenvalue(size, [&](Matrix& x) { x = gram.times(x); }))};

@@ -3,10 +3,10 @@
 namespace ddsweep::ridge {
 namespace {
 
-// Returns, for each number of samples, the requests past the threshold that it leaves.
+// Returns, for each number of samples, the requests that it leaves.
 std::vector<std::vector<Request>> solve_all_primal(const Problem& whole,
                                                    std::span<const Routes> all, Sink& sink) {
-  std::vector<std::vector<Request>> past_threshold(all.size());
+  std::vector<std::vector<Request>> left(all.size());
   NormalEquations equations(whole, primal_width(all));
   PrimalFactor factor(equations);
   for (std::size_t i = 0; i < all.size() && !sink.stopping(); ++i) {
@@ -16,22 +16,22 @@ std::vector<std::vector<Request>> solve_all_primal(const Problem& whole,
     if (crowded.empty() && requests.empty()) continue;
     equations.include(problem);
     add_requests(requests, solve_crowded_primal(problem, factor, crowded, sink));
-    const std::vector<Request> left = solve_primal(problem, factor, requests, sink);
-    const auto [narrow, wide] = split_at(left, problem.samples());
-    solve_by_svd(problem, narrow, sink);
-    add_requests(past_threshold[i], wide);
+    left[i] = solve_primal(problem, factor, requests, sink);
   }
-  return past_threshold;
+  return left;
 }
 
 }  // namespace
 
+// Each solver is gone before the next starts, so that they take turns in one budget of memory.
 void solve(const Problem& whole, std::span<const Routes> all, Sink& sink) {
-  std::vector<std::vector<Request>> left = solve_all_primal(whole, all, sink);
+  const std::vector<std::vector<Request>> left = solve_all_primal(whole, all, sink);
   for (std::size_t i = 0; i < all.size() && !sink.stopping(); ++i) {
     const Problem problem = whole.first(all[i].samples);
-    std::vector<Request>& requests = left[i];
-    add_requests(requests, all[i].dual);
+    const auto [narrow, wide] = split_at(left[i], problem.samples());
+    solve_by_svd(problem, narrow, sink);
+    std::vector<Request> requests = all[i].dual;
+    add_requests(requests, wide);
     if (const Requests crowded = split_at(all[i].crowded, problem.samples()).second;
         !crowded.empty()) {
       add_requests(requests, solve_crowded_dual(problem, crowded, sink));

@@ -27,23 +27,36 @@ Index add_whole_vectors(Tag tag, const Outputs<T>& outputs, const Truth& truth, 
                         Tally& tally) {
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
   const auto radius = hn::Set(tag, outputs.radius);
-  auto squares = hn::Zero(tag);
+  auto total = hn::Zero(tag);
+  auto per_weight = hn::Zero(tag);
+  auto per_output = hn::Zero(tag);
   for (; first + lanes <= truth.examples; first += lanes) {
     auto best = hn::Set(tag, -std::numeric_limits<double>::infinity());
     auto predicted = hn::Zero(tag);
+    auto squares = hn::Zero(tag);
+    auto products = hn::Zero(tag);
     for (Index k = 0; k < truth.outputs; ++k) {
       const Index at = k * outputs.stride + first;
       const auto output = hn::MulAdd(radius, load_as_double(tag, outputs.pull + at),
                                      load_as_double(tag, outputs.fit + at));
       const auto error = hn::Sub(output, hn::LoadU(tag, truth.targets + k * truth.stride + first));
       squares = hn::MulAdd(error, error, squares);
+      products = hn::MulAdd(hn::Mul(error, output), hn::Mul(error, output), products);
       predicted = hn::IfThenElse(hn::Gt(output, best), hn::Set(tag, real(k)), predicted);
       best = hn::Max(best, output);
+    }
+    total = hn::Add(total, squares);
+    if constexpr (std::is_same_v<T, float>) {
+      const Sensitivity& of = outputs.sensitivity;
+      per_weight = hn::MulAdd(hn::LoadU(tag, of.per_weight + first), squares, per_weight);
+      per_output = hn::MulAdd(hn::LoadU(tag, of.per_output + first), products, per_output);
     }
     const auto wrong = hn::Ne(predicted, hn::LoadU(tag, truth.labels + first));
     tally.misclassified += static_cast<double>(hn::CountTrue(tag, wrong));
   }
-  tally.squared_error += hn::GetLane(hn::SumOfLanes(tag, squares));
+  tally.squared_error += hn::GetLane(hn::SumOfLanes(tag, total));
+  tally.per_weight += hn::GetLane(hn::SumOfLanes(tag, per_weight));
+  tally.per_output += hn::GetLane(hn::SumOfLanes(tag, per_output));
   return first;
 }
 
@@ -61,6 +74,24 @@ void add_double_errors(const Outputs<double>& outputs, const Truth& truth, Tally
   add_all(outputs, truth, tally);
 }
 
+float add_float_squares(const float* values, Index count, float* sums) {
+  constexpr hn::ScalableTag<float> kTag;
+  constexpr Index kLanes = hn::MaxLanes(kTag);
+  auto powers = hn::Zero(kTag);
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    const auto square = hn::Mul(hn::LoadU(kTag, values + i), hn::LoadU(kTag, values + i));
+    hn::StoreU(hn::Add(square, hn::LoadU(kTag, sums + i)), kTag, sums + i);
+    powers = hn::MulAdd(square, square, powers);
+  }
+  float result = hn::GetLane(hn::SumOfLanes(kTag, powers));
+  for (; i < count; ++i) {
+    sums[i] += values[i] * values[i];
+    result += values[i] * values[i] * values[i] * values[i];
+  }
+  return result;
+}
+
 }  // namespace ddsweep::ridge::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -69,6 +100,11 @@ namespace ddsweep::ridge {
 
 HWY_EXPORT(add_float_errors);
 HWY_EXPORT(add_double_errors);
+HWY_EXPORT(add_float_squares);
+
+float add_squares(const float* values, Index count, float* sums) {
+  return HWY_DYNAMIC_DISPATCH(add_float_squares)(values, count, sums);
+}
 
 void add_errors(const Outputs<float>& outputs, const Truth& truth, Tally& tally) {
   HWY_DYNAMIC_DISPATCH(add_float_errors)(outputs, truth, tally);

@@ -9,6 +9,16 @@ namespace ddsweep::ridge {
 struct Tally {
   double squared_error = 0;
   double misclassified = 0;
+  // In float32: the squared errors, weighted by the examples' Sensitivity.
+  double per_weight = 0;
+  double per_output = 0;
+};
+
+/// For each example, the variance of an output's rounding: per unit of the weights' squared norm,
+/// and of the output's square.
+struct Sensitivity {
+  const double* per_weight = nullptr;
+  const double* per_output = nullptr;
 };
 
 /// The outputs fit + radius * pull for some examples, each output's values contiguous.
@@ -18,6 +28,7 @@ struct Outputs {
   const T* pull;
   double radius;
   Index stride;
+  Sensitivity sensitivity;  ///< only for float32
 };
 
 /// The same examples' targets, laid out likewise, and their classes as numbers.
@@ -32,5 +43,8 @@ struct Truth {
 /// Adds the examples' errors, in float64. Of equal outputs, the first names the class.
 void add_errors(const Outputs<float>& outputs, const Truth& truth, Tally& tally);
 void add_errors(const Outputs<double>& outputs, const Truth& truth, Tally& tally);
+
+/// Adds the square of each value to its entry of `sums`, and returns the sum of the fourth powers.
+float add_squares(const float* values, Index count, float* sums);
 
 }  // namespace ddsweep::ridge

@@ -61,8 +61,8 @@ double effective_ridge(const Eigen::ArrayXd& eigenvalues, double penalty,
   return std::exp(high);
 }
 
-void check_lapack(lapack_int status) {
-  if (status != 0) fail("the kernel's eigendecomposition failed with LAPACK status {}", status);
+void check_eigensolver(lapack_int status) {
+  check_lapack(status, "the kernel's eigendecomposition");
 }
 
 }  // namespace
@@ -93,13 +93,14 @@ Theory::Theory(const ModelSettings& settings, const Examples& examples)
   Columns targets = to_matrix<double>(examples.targets, size);
   std::vector<double> couplings(size);
   std::vector<double> reflectors(size);
-  check_lapack(LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, work.data(), size, eigenvalues_.data(),
-                              couplings.data(), reflectors.data()));
+  check_eigensolver(LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, work.data(), size,
+                                   eigenvalues_.data(), couplings.data(), reflectors.data()));
 
-  check_lapack(LAPACKE_dormtr(LAPACK_COL_MAJOR, 'L', 'L', 'T', size, lapack_size(targets.cols()),
-                              work.data(), size, reflectors.data(), targets.data(), size));
-  check_lapack(LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', size, eigenvalues_.data(), couplings.data(),
-                              work.data(), size));
+  check_eigensolver(LAPACKE_dormtr(LAPACK_COL_MAJOR, 'L', 'L', 'T', size,
+                                   lapack_size(targets.cols()), work.data(), size,
+                                   reflectors.data(), targets.data(), size));
+  check_eigensolver(LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', size, eigenvalues_.data(),
+                                   couplings.data(), work.data(), size));
   eigenvalues_ = eigenvalues_.max(0) / size;
   weights_ = (work.transpose() * targets).rowwise().squaredNorm() / size;
 }
@@ -128,8 +129,8 @@ SampleTheory::SampleTheory(const ModelSettings& settings, const Table& train, co
   const Matrix inputs = to_matrix<double>(train);
   const lapack_int size = lapack_size(train.rows);
   eigenvectors_ = kernel_of(settings, inputs, inputs);
-  check_lapack(LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, eigenvectors_.data(), size,
-                              eigenvalues_.data()));
+  check_eigensolver(LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, eigenvectors_.data(), size,
+                                   eigenvalues_.data()));
   // A floor at the rounding error, so that duplicate examples do not divide by zero.
   eigenvalues_ = eigenvalues_.max(1e-15 * eigenvalues_.maxCoeff());
   const double share = 1 / real(test.rows());

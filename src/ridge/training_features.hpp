@@ -38,8 +38,15 @@ class TrainingFeatures {
     }
   }
 
+  /// Lets `use` overwrite a leading block of the held features, which is then built again. That
+  /// costs less than the factorisations that need it, where a copy would double a task's memory.
+  void lend(Index rows, Index width, const std::function<void(View)>& use) const {
+    use(held_.topLeftCorner(rows, width));
+    fill_({}, held_.topLeftCorner(rows, width));
+  }
+
  private:
-  Matrix held_;
+  mutable Matrix held_;
   Fill fill_;
 };
 

@@ -32,18 +32,4 @@ double relative_size(ConstView change, ConstView weights, Index outputs) {
   return largest;
 }
 
-bool refine(double error, View weights, Index outputs, const std::function<Matrix()>& correction) {
-  if (error > kRefinable) return false;
-  double previous = 1;
-  while (error > kAccurate) {
-    const Matrix change = correction();
-    weights += change;
-    error = relative_size(change, weights, outputs);
-    // Corrections that stop shrinking are the rounding of the residual, which no step removes.
-    if (error > kAccurate && error > previous / 4) return false;
-    previous = error;
-  }
-  return true;
-}
-
 }  // namespace ddsweep::ridge

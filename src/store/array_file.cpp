@@ -28,9 +28,9 @@ void require_replaceable(const Path& path, const std::string& kind) {
 
 void write_array_file(const Path& path, const std::string& kind, const Arrays& content) {
   using hdf5::Type;
-  Draft draft(absolute(path).parent_path());
-  try {
-    hdf5::Group file = hdf5::create_file(draft.path());
+  std::size_t size = 1U << 16U;
+  for (const Arrays::Array& array : content.arrays) size += sizeof(double) * array.values.size();
+  const auto fill = [&](const hdf5::Group& file) {
     file.set(kKindAttribute, kind);
     for (const auto& [name, value] : content.attributes) file.set(name, value);
     for (const auto& [name, value] : content.counts) file.set(name, real(value), Type::kInt64);
@@ -43,11 +43,8 @@ void write_array_file(const Path& path, const std::string& kind, const Arrays& c
       }
       dataset.close();
     }
-    file.close();
-  } catch (const hdf5::Error& error) {
-    fail("cannot write {}: {}", path.string(), error.what());
-  }
-  draft.publish(path);
+  };
+  write_file(path, hdf5::make_image(size, fill));
 }
 
 }  // namespace ddsweep

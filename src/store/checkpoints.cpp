@@ -1,5 +1,9 @@
 #include "ddsweep/store/checkpoints.hpp"
 
+#include <atomic>
+#include <future>
+#include <utility>
+
 #include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/job/options.hpp"
@@ -19,37 +23,74 @@ Checkpoints::Checkpoints(Path folder, const Header& experiment) : folder_(std::m
       experiment_ += fmt::format("\n{}={}", key, value);
     }
   }
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    if (entry.path().extension() == ".checkpoint") present_.insert(entry.path());
-  }
+  for (const Path& path : files_in(folder_, ".checkpoint")) present_[path];
 }
 
 Path Checkpoints::path_of(const std::string& key) const {
   return folder_ / (sha256(experiment_ + '\n' + key).substr(0, 24) + ".checkpoint");
 }
 
-std::string Checkpoints::load(const std::string& key) const {
-  if (!any() || !present_.contains(path_of(key))) return "";
+bool Checkpoints::any() const {
+  const std::scoped_lock lock(mutex_);
+  return !present_.empty();
+}
+
+std::string Checkpoints::load(const std::string& key) {
+  const Path path = path_of(key);
+  if (const std::scoped_lock lock(mutex_); !present_.contains(path)) return "";
   try {
-    const std::string bytes = read_file(path_of(key));
+    const std::string bytes = read_file(path);
     std::string state = bytes.substr(std::min(kDigestLength, bytes.size()));
-    if (bytes.starts_with(sha256(state))) return state;
-    say("{} is damaged, so its task starts again", path_of(key).string());
+    if (const std::string digest = sha256(state); bytes.starts_with(digest)) {
+      const std::scoped_lock lock(mutex_);
+      present_[path] = digest;
+      return state;
+    }
+    say("{} is damaged, so its task starts again", path.string());
   } catch (const InputError& unreadable) {
     say("{}, so its task starts again", unreadable.what());
   }
   return "";
 }
 
-bool Checkpoints::save(const std::string& key, const std::string& state) {
+bool Checkpoints::save_one(const Path& path, const std::string& state) {
   if (state.empty()) {
-    if (any() && present_.erase(path_of(key)) > 0) std::filesystem::remove(path_of(key));
+    if (const std::scoped_lock lock(mutex_); present_.erase(path) == 0) return false;
+    std::filesystem::remove(path);
     return false;
   }
-  if (state == load(key)) return false;
-  write_file(path_of(key), sha256(state) + state);
-  present_.insert(path_of(key));
+  const std::string digest = sha256(state);
+  if (const std::scoped_lock lock(mutex_); std::exchange(present_[path], digest) == digest)
+    return false;
+  write_file(path, digest + state);
   return true;
+}
+
+// A stop saves a checkpoint for each network of each thread, and one at a time their syncs could
+// outlast the warning.
+bool Checkpoints::save(const std::map<std::string, std::string>& states) {
+  constexpr Index kMostWriters = 32;
+  constexpr Index kFilesEach = 4;
+  std::vector<std::pair<Path, const std::string*>> files;
+  Index to_write = 0;
+  for (const auto& [key, state] : states) {
+    if (!state.empty()) ++to_write;
+    if (!state.empty() || any()) files.emplace_back(path_of(key), &state);
+  }
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> changed = false;
+  const auto write = [&] {
+    for (std::size_t i = next++; i < files.size(); i = next++) {
+      if (save_one(files[i].first, *files[i].second)) changed = true;
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  for (Index i = 1; i < std::min(kMostWriters, to_write / kFilesEach); ++i) {
+    helpers.push_back(std::async(write));
+  }
+  write();
+  for (auto& helper : helpers) helper.get();
+  return changed;
 }
 
 }  // namespace ddsweep

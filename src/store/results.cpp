@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/job/axis_values.hpp"
@@ -97,7 +98,10 @@ void Results::absorb(Results other, std::string_view name, std::string_view othe
   }
   require_same_experiment(header, other.header, name, other_name);
   for (const Column& column : other.columns) {
-    if (find_column(column.name)) continue;
+    if (const auto known = find_column(column.name)) {
+      columns[*known].integer = columns[*known].integer || column.integer;
+      continue;
+    }
     std::vector<Column> wider = columns;
     wider.push_back(column);
     adopt_columns(*this, wider);
@@ -124,7 +128,7 @@ bool Results::is_complete(const Row& row, const Header& run) const {
   };
   return row.ok() && (!wanted.diagnostics || has("loo_mse")) &&
          (!wanted.theory || row.cell.radius() > 0 || has("sample_predicted_mse")) &&
-         (!wanted.history || !row.history.empty()) &&
+         (!wanted.solver || has("solver")) && (!wanted.history || !row.history.empty()) &&
          std::ssize(row.predictions) >= wanted.predictions * run.shape.outputs;
 }
 
@@ -138,11 +142,23 @@ std::vector<Cell> Results::missing(std::span<const Cell> cells, const Header& ru
   return absent;
 }
 
+Results part_of(const Header& header, const std::vector<Column>& columns, std::vector<Row> rows) {
+  Results part{header, columns, std::move(rows)};
+  part.header.updated = unix_seconds();
+  std::ranges::sort(part.rows, {}, &Row::cell);
+  Index top_rung = 0;
+  for (const Row& row : part.rows) {
+    if (row.ok() && depends_on_ladder(header.job, row.cell)) top_rung = row.cell.width();
+  }
+  std::erase_if(part.header.ladder, [&](Index width) { return width > top_rung; });
+  return part;
+}
+
 bool is_same_experiment(const Header& first, const Header& second) {
   return conflicts(first, second).empty();
 }
 
-void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,
+std::string differences_text(const Header& first, const Header& second, std::string_view first_name,
                              std::string_view second_name) {
   std::string lines;
   for (const Difference& difference : conflicts(first, second)) {
@@ -154,7 +170,13 @@ void require_same_experiment(const Header& first, const Header& second, std::str
           "\n  (a grown network depends on every width below it, so only wider ones can be added)";
     }
   }
-  if (!lines.empty()) {
+  return lines;
+}
+
+void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,
+                             std::string_view second_name) {
+  if (const std::string lines = differences_text(first, second, first_name, second_name);
+      !lines.empty()) {
     refuse("{} and {} are different experiments:{}", first_name, second_name, lines);
   }
 }

@@ -54,10 +54,11 @@ void write_columns(const hdf5::Group& file, const Results& results, Checksum& ch
   hdf5::Dataset cell = add_counter(file, "cell", std::ssize(values));
   const auto add = [&](std::string_view name, std::string_view meaning, Type type,
                        const auto& value_of) {
-    std::ranges::transform(results.rows, values.begin(), [&](const Row& row) {
-      const double value = value_of(row);
-      return type != Type::kFloat64 && std::isnan(value) ? 0 : value;
-    });
+    std::ranges::transform(results.rows, values.begin(), value_of);
+    // Whole numbers have no NaN, and a zero would pass for a measurement.
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+      type = Type::kFloat64;
+    }
     hdf5::Dataset dataset = file.add<double>(std::string(name), checksum(std::span(values)), type);
     dataset.attach_scale(cell);
     dataset.set("long_name", meaning);
@@ -124,30 +125,40 @@ void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum)
   }
 }
 
-}  // namespace
-
-void write_results_file(const Path& path, const Results& results) {
-  Checksum checksum;
-  hdf5::Group file = hdf5::create_file(path);
-  write_header(file, results.header, checksum);
-  write_columns(file, results, checksum);
-  write_groups(file, results, checksum);
-  file.set("content_crc32", checksum.value(), Type::kInt64);
-  file.close();
+void require_ours(const hdf5::Group& file, const Path& path) {
+  if (!file.has_attribute("ddsweep_version") || !file.has_attribute("job")) {
+    refuse("{} is not a ddsweep results file", path.string());
+  }
 }
 
-Results read_results_file(const Path& path) {
+}  // namespace
+
+std::string encode_results(const Results& results) {
+  std::size_t size = 1U << 16U;
+  for (const Row& row : results.rows) {
+    size += sizeof(double) * (kAxisCount + 3 + row.values.size() + 8 * row.history.size()) +
+            sizeof(float) * results.header.kept_targets.size();
+  }
+  return hdf5::make_image(size, [&](const hdf5::Group& file) {
+    Checksum checksum;
+    write_header(file, results.header, checksum);
+    write_columns(file, results, checksum);
+    write_groups(file, results, checksum);
+    file.set("content_crc32", checksum.value(), Type::kInt64);
+  });
+}
+
+Results decode_results(std::string& bytes, const Path& path) {
   bool is_ours = false;
-  try {
-    const hdf5::Group file = hdf5::open_file(path);
-    is_ours = file.has_attribute("ddsweep_version") && file.has_attribute("job");
-    if (!is_ours) refuse("{} is not a ddsweep results file", path.string());
+  Results results;
+  const auto read = [&](const hdf5::Group& file) {
+    require_ours(file, path);
+    is_ours = true;
     if (const double format = file.number("format_version"); format > kFormatVersion) {
       refuse("{} has format {}, from ddsweep {}; upgrade to read it", path.string(), format,
              file.text("ddsweep_version"));
     }
     Checksum checksum;
-    Results results;
     results.header =
         located(fmt::format("{}, from ddsweep {}", path.string(), file.text("ddsweep_version")),
                 [&] { return read_header(file, checksum); });
@@ -156,9 +167,19 @@ Results read_results_file(const Path& path) {
     if (checksum.value() != file.number("content_crc32")) {
       throw hdf5::Error("its checksum is wrong");
     }
-    return results;
+  };
+  try {
+    hdf5::read_image(bytes, read);
   } catch (const hdf5::Error& error) {
     throw DamagedFile(error.what(), is_ours);
+  }
+  return results;
+}
+
+void refuse_foreign_file(const Path& path) {
+  try {
+    require_ours(hdf5::open_file(path), path);
+  } catch (const hdf5::Error&) {  // NOLINT(bugprone-empty-catch): decode_results will tell
   }
 }
 

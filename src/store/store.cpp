@@ -1,13 +1,12 @@
 #include "ddsweep/store/store.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <fstream>
 #include <utility>
 
 #include "ddsweep/core/error.hpp"
-#include "ddsweep/hdf5/file.hpp"
+#include "ddsweep/core/text.hpp"
+#include "ddsweep/core/threads.hpp"
 #include "ddsweep/store/results_file.hpp"
 
 namespace ddsweep {
@@ -15,226 +14,120 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Path> files_in(const Path& folder, std::string_view extension) {
-  std::vector<Path> files;
+// Infinite for a file that is not there.
+double age_seconds(const Path& path) {
   std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == extension) files.push_back(entry.path());
-  }
-  if (error && error != std::errc::no_such_file_or_directory) {
-    refuse("cannot read {}: {}", folder.string(), error.message());
-  }
-  std::ranges::sort(files);
-  return files;
+  const auto written = last_write_time(path, error);
+  if (error) return std::numeric_limits<double>::infinity();
+  return std::abs(
+      std::chrono::duration<double>(fs::file_time_type::clock::now() - written).count());
 }
 
-// A draft this old belongs to a writer that was killed.
-void remove_stale_drafts(const Path& folder) {
-  const auto cutoff = fs::file_time_type::clock::now() - std::chrono::minutes(10);
-  for (const Path& draft : files_in(folder, Draft::kSuffix)) {
-    if (std::error_code error; last_write_time(draft, error) < cutoff && !error) {
-      fs::remove(draft, error);
-    }
-  }
-}
+// Longer each time, since hundreds of processes may be asking.
+class Backoff {
+ public:
+  void wait() { sleep_seconds(seconds_ = std::min(1.3 * seconds_, 1.0)); }
 
-bool starts_like_hdf5(const Path& path) {
-  std::string start(4, ' ');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "\x89HDF";
-}
-
-bool have_same_bytes(const Path& first, const Path& second) {
-  std::array files{std::ifstream(first, std::ios::binary), std::ifstream(second, std::ios::binary)};
-  std::array<std::string, 2> pieces;
-  while (files[0] && files[1] && pieces[0] == pieces[1]) {
-    for (std::size_t i = 0; i < 2; ++i) {
-      pieces[i].resize(1U << 17U);
-      pieces[i].resize(files[i].read(pieces[i].data(), std::ssize(pieces[i])).gcount());
-    }
-  }
-  return files[0].eof() && files[1].eof() && pieces[0] == pieces[1];
-}
-
-void require_readable(const Path& path) {
-  if (!std::ifstream(path) && errno == EACCES) {
-    refuse("cannot read {}: Permission denied", path.string());
-  }
-}
-
-// For those who name the job instead of its results.
-std::string suggest_results(const Path& given) {
-  const Path likely = given.filename().replace_extension(".h5");
-  std::error_code error;
-  if (likely == given.filename() || !exists(likely, error)) return "";
-  return fmt::format("; did you mean {}?", likely.string());
-}
-
-// Pairwise, so that many parts take n log n time and not n^2.
-Results union_of(std::span<Results> pieces, const Path& file) {
-  if (pieces.size() == 1) return std::move(pieces[0]);
-  Results all = union_of(pieces.first(pieces.size() / 2), file);
-  all.absorb(union_of(pieces.subspan(pieces.size() / 2), file), file.string(),
-             file.string() + ".parts");
-  return all;
-}
+ private:
+  double seconds_ = 0.005;
+};
 
 }  // namespace
 
-Store::Store(Path file, bool to_clear) : file_(std::move(file)) {
+Store::Store(Contents contents)
+    : contents_(std::move(contents)), parts_folder_(parts_folder_of(contents_.file())) {
+  constexpr double kAbandonedSeconds = 3600;  // a draft this old is of a writer that was killed
+  require_writable(contents_.file());
   std::error_code error;
-  // A rename would replace the link itself, and leave the file that the user means behind.
-  if (is_symlink(file_, error)) file_ = weakly_canonical(file_.parent_path() / read_symlink(file_));
-  if (is_directory(file_, error)) refuse("{} is a folder, not a results file", file_.string());
-  std::optional<DamagedFile> damage;
-  if (file_size(file_, error) > 0 && !error) {
-    require_readable(file_);
-    if (!starts_like_hdf5(file_)) {
-      refuse("{} is not a ddsweep results file{}", file_.string(), suggest_results(file_));
-    }
-    try {
-      if (!read_twin_of_file()) results_ = read_results_file(file_);
-    } catch (const DamagedFile& found) {
-      damage = found;
-    }
+  if (!create_directory(parts_folder_, error) && error) {
+    refuse("cannot create {}: {}", parts_folder_.string(), error.message());
   }
-  const auto state = [&] {
-    return std::pair(results_.header.updated, std::ranges::count_if(results_.rows, &Row::ok));
-  };
-  const auto of_file = state();
-  const Index rows_in_file = std::ssize(results_.rows);
-  if (!to_clear || damage) read_new_parts();
-  rows_only_in_parts_ = to_clear ? 0 : std::ssize(results_.rows) - rows_in_file;
-  if (to_clear) results_ = {};
-  file_is_current_ = !results_.rows.empty() && parts_.size() <= 1 && state() == of_file;
-  if (!damage) return;
-  if (!damage->is_ours && parts_.empty() && damaged_.empty()) {
-    refuse("{} is damaged, or is not a ddsweep results file ({})", file_.string(), damage->what());
+  require_writable(parts_folder_ / "part.h5");
+  for (const Path& draft : files_in(parts_folder_, kDraftSuffix)) {
+    if (age_seconds(draft) > kAbandonedSeconds) fs::remove(draft, error);
   }
-  say("{} is damaged, so it is not used ({})", file_.string(), damage->what());
-  damaged_.insert(file_);
+  set_rejects_aside();
 }
 
-// The part is read rather than the file, because only the part cannot change meanwhile.
-bool Store::read_twin_of_file() {
-  const std::vector<Path> parts = files_in(parts_folder(), ".h5");
-  if (parts.size() != 1 || !have_same_bytes(parts[0], file_)) return false;
-  try {
-    results_ = read_results_file(parts[0]);
-  } catch (const DamagedFile&) {
-    return false;
-  }
-  parts_.insert(parts[0]);
-  return true;
-}
-
-bool Store::read_new_parts() {
-  const std::size_t known = parts_.size();
-  // A fold elsewhere may replace parts as we list or read them: go on until a listing has no news.
-  for (bool news = true; news;) {
-    news = false;
-    for (const Path& part : files_in(parts_folder(), ".h5")) {
-      if (parts_.contains(part) || damaged_.contains(part)) continue;
-      news = true;
-      try {
-        unfolded_.push_back(read_results_file(part));
-        parts_.insert(part);
-      } catch (const DamagedFile& damage) {
-        require_readable(part);
-        if (exists(part)) {
-          say("{} is damaged, so it is not used ({})", part.string(), damage.what());
-        }
-        damaged_.insert(part);
-      }
-    }
-  }
-  if (!unfolded_.empty()) {
-    results_.absorb(union_of(unfolded_, file_), file_.string(), parts_folder().string());
-    unfolded_.clear();
-  }
-  return parts_.size() > known;
-}
-
-void Store::prepare_to_write() {
-  require_writable(file_);
-  if (std::error_code error; !create_directory(parts_folder(), error) && error) {
-    refuse("cannot create {}: {}", parts_folder().string(), error.message());
-  }
-  require_writable(parts_folder() / "part.h5");
-  remove_stale_drafts(parts_folder());
-  set_damaged_aside();
-}
-
-void Store::set_damaged_aside() {
-  for (const Path& path : std::exchange(damaged_, {})) {
-    const Path aside = parts_folder() / (unique_name() + ".damaged");
+void Store::set_rejects_aside() {
+  std::map<std::string, Index> counts;
+  for (const auto& [path, extension] : contents_.take_rejects()) {
     std::error_code gone;
-    fs::rename(path, aside, gone);
-    if (!gone) say("set {} aside as {}", path.string(), aside.string());
+    fs::rename(path, parts_folder_ / (unique_name() + extension), gone);
+    if (!gone) ++counts[extension];
+  }
+  for (const auto& [extension, count] : counts) {
+    say("set {} aside as {}/*{}", counted(count, "file"), parts_folder_.string(), extension);
   }
 }
 
-void Store::clear() {
-  fs::remove(file_);
-  for (const Path& part : files_in(parts_folder(), ".h5")) fs::remove(part);
-  for (const Path& checkpoint : files_in(parts_folder(), ".checkpoint")) fs::remove(checkpoint);
-  *this = Store(file_);
-}
+std::unique_ptr<Lease> Store::take_turn() const { return Lease::claim(parts_folder_ / "folding"); }
 
-void Store::write_draft(const Draft& draft, const Results& results) const {
-  try {
-    write_results_file(draft.path(), results);
-  } catch (const hdf5::Error& error) {
-    fail("cannot write in {}: {}", parts_folder().string(), error.what());
+// In a turn, or a run that is still alive could fold between the two steps and keep its place.
+void Store::start_over(Results first) {
+  std::unique_ptr<Lease> turn;
+  for (Backoff backoff; !(turn = take_turn());) backoff.wait();
+  fs::remove(contents_.file());
+  for (const char* extension : {".h5", ".checkpoint"}) {
+    for (const Path& path : files_in(parts_folder_, extension)) fs::remove(path);
   }
+  contents_.forget();
+  commit(std::move(first));
 }
 
-Path Store::publish_part(Draft& draft) const {
-  Path part = parts_folder() / (unique_name() + ".h5");
-  draft.publish(part);
+Path Store::write_part(std::string_view bytes) const {
+  Path part = parts_folder_ / (unique_name() + ".h5");
+  write_file(part, bytes, {.permissions = contents_.file()});
   return part;
 }
 
 void Store::commit(Results part) {
-  Draft draft(parts_folder());
-  write_draft(draft, part);
-  parts_.insert(publish_part(draft));
-  unfolded_.push_back(std::move(part));
-  file_is_current_ = false;
+  Path path = write_part(encode_results(part));
+  const std::scoped_lock lock(mutex_);
+  committed_.push_back({std::move(path), std::move(part)});
 }
 
-void Store::include(Results other, std::string_view name) {
-  results_.absorb(std::move(other), file_.string(), name);
-  file_is_current_ = false;
+void Store::refresh() {
+  std::unique_lock lock(mutex_);
+  std::vector<Contents::Part> own = std::exchange(committed_, {});
+  lock.unlock();
+  contents_.refresh(std::move(own));
+}
+
+void Store::fold_in_turn() {
+  refresh();
+  set_rejects_aside();
+  if (!contents_.needs_fold()) return;
+  // A copy, not a link: damage to the file, or a user's edit, must not reach the part.
+  const std::string bytes = encode_results(results());
+  const Path whole = write_part(bytes);
+  write_file(contents_.file(), bytes, {.drafts = parts_folder_});
+  for (const Path& part : contents_.parts()) fs::remove(part);
+  contents_.note_fold(whole, bytes);
 }
 
 void Store::fold() {
-  // Our copy may land on top of a newer one from another writer. Its part then turns up here, and
-  // we go round again, so whoever writes the file last leaves it complete.
-  while ((read_new_parts() || !file_is_current_) && !results_.rows.empty()) {
-    Draft whole(parts_folder());
-    write_draft(whole, results_);
-    // A copy, not a link: damage to the file, or a user's edit, must not reach the part.
-    Draft copy(parts_folder());
-    if (std::error_code error; !copy_file(whole.path(), copy.path(), error)) {
-      fail("cannot write {}: {}", file_.string(), error.message());
+  if (committed_.empty() && !contents_.needs_fold()) return;
+  std::vector<Path> waiting(contents_.parts().begin(), contents_.parts().end());
+  for (const Contents::Part& part : committed_) waiting.push_back(part.path);
+  int tries = 3;
+  for (Backoff backoff;; backoff.wait()) {
+    if (const auto turn = take_turn()) {
+      fold_in_turn();
+      // A process that was taken for dead may have put its file on top of a newer one.
+      if (turn->is_held() || --tries == 0) return;
+      waiting.clear();
+    } else if (!waiting.empty() &&
+               std::ranges::none_of(waiting, [](const Path& part) { return exists(part); })) {
+      return refresh();
     }
-    const Path part = publish_part(whole);
-    copy.publish(file_);
-    for (const Path& folded : std::exchange(parts_, {part})) fs::remove(folded);
-    file_is_current_ = true;
   }
-  set_damaged_aside();
 }
 
-void refuse_empty_store(const Path& file) {
-  refuse("there are no results at {}{}", file.string(), suggest_results(file));
-}
-
-Results read_results(const Path& file) {
-  Results results = Store(file).take_results();
-  if (results.columns.empty()) refuse_empty_store(file);
-  return results;
+bool Store::fold_if_older(double seconds) {
+  const auto turn = age_seconds(contents_.file()) < seconds ? nullptr : take_turn();
+  if (turn) fold_in_turn();
+  return turn != nullptr;
 }
 
 }  // namespace ddsweep

@@ -30,7 +30,7 @@ def workplace(tmp_path, monkeypatch):
 
 @pytest.fixture
 def shared(monkeypatch):
-    """The folder with MNIST, the oracle and the sample files, which are not part of the project."""
+    """The folder with MNIST and the sample files, which are not part of the project."""
     if "DDSWEEP_SHARED" not in os.environ:
         pytest.skip("DDSWEEP_SHARED is not set")
     folder = Path(os.environ["DDSWEEP_SHARED"])

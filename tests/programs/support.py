@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 import shlex
 import shutil
 import subprocess
@@ -67,9 +68,16 @@ def assert_same_results(path, reference):
         pd.testing.assert_frame_equal(got, expected, rtol=1e-6, atol=1e-9)
 
 
-def assert_oracle_accepts(shared, job, results, cell):
+def assert_checker_accepts(job, results, cell):
     run(f"ddsweep dump {job} --cell {cell} --out cell.h5")
-    run([sys.executable, shared / "oracle" / "check_cell.py", "cell.h5", results])
+    run([sys.executable, "-B", ROOT / "tools" / "check" / "check_cell.py", "cell.h5", results])
+
+
+def faulty(calls, fault, **more):
+    """An environment in which these calls misbehave, as tests/faults/inject.cpp describes."""
+    settings = {f"FAULT_{name.upper()}": str(value) for name, value in more.items()}
+    return {**os.environ, "LD_PRELOAD": os.environ["DDSWEEP_INJECT"], "FAULT_CALLS": calls, "FAULT": fault,
+            **settings}
 
 
 def idx_bytes(array):

@@ -114,7 +114,7 @@ def test_plot_options(job, options, label):
 @needs("gnuplot")
 def test_users_text_stays_text_in_gnuplot():
     run("ddsweep run ridge.ini")
-    title = "=1 <script> it's \"a\" `touch oops` @x_1 \\"
+    title = "'f''(x) =1 <script> it's \"a\" `touch oops` @x_1 \\"
     run(["ddtool", "plot", "ridge.h5", "--title", title, "--out", "|touch oops.svg", "--script"])
     os.remove("|touch oops.svg")
     run(["gnuplot", "./|touch oops.svg.gp"])

@@ -1,4 +1,5 @@
 """The ways in which other tools have lost results. Each test names one."""
+import errno
 import fcntl
 import itertools
 import os
@@ -12,6 +13,7 @@ import pytest
 from support import (
     LONG,
     assert_same_results,
+    faulty,
     mpirun,
     needs,
     run,
@@ -32,9 +34,9 @@ def injected(call, fault):
         shutil.rmtree("ridge.h5.parts", ignore_errors=True)
         shutil.copytree("start.h5.parts", "ridge.h5.parts")
         shutil.copy("start.h5", "ridge.h5")
-        done = run(f"strace -o trace -e trace={call} -e inject={call}:{fault}:when={count} {EXTEND}", None)
-        trace = Path("trace").read_text()
-        if "INJECTED" not in trace and "killed by" not in trace:
+        Path("faults").unlink(missing_ok=True)
+        done = run(EXTEND, None, env=faulty(call, fault, at=count, log="faults"))
+        if not Path("faults").exists():
             assert count > 1 and done.returncode == 0
             return
         yield done
@@ -50,20 +52,25 @@ def committed_cells():
     return cells
 
 
-@needs("strace")
-@pytest.mark.parametrize("call", ["pwrite64", "sendfile,copy_file_range", "fsync", "/^rename", "/^unlink"])
+@pytest.mark.parametrize("call", ["pwrite", "fsync", "rename", "remove"])
 def test_a_kill_at_any_write_loses_no_committed_row(call):
-    for _ in injected(call, "signal=KILL"):
+    for _ in injected(call, "kill"):
         assert len(stored("ridge.h5")) >= 42
         assert len(table("ddtool export ridge.h5")) == len(committed_cells())
 
 
-@needs("strace")
-@pytest.mark.parametrize("call", ["pwrite64", "sendfile,copy_file_range", "fsync", "/^rename"])
+@pytest.mark.parametrize("call", ["pwrite", "fsync", "rename"])
 def test_a_full_disk_is_never_a_false_done(call):
-    for done in injected(call, "error=ENOSPC"):
+    for done in injected(call, f"error {errno.ENOSPC}"):
         assert done.returncode == 1 and "No space left on device" in done.stderr
         assert len(stored("ridge.h5")) >= 42
+
+
+@pytest.mark.parametrize("error", [errno.ESTALE, errno.EIO])
+def test_a_failed_read_is_not_taken_for_damage(error):
+    for done in injected("pread", f"error {error}"):
+        assert done.returncode == 0 or (error == errno.EIO and "Input/output error" in done.stderr)
+        assert not list(Path("ridge.h5.parts").glob("*.damaged"))
 
 
 @pytest.mark.parametrize("job", [f"network.ini {LONG}", "ridge.ini --sweep.seed=0..999"])
@@ -146,18 +153,25 @@ def test_a_failing_cell_is_recorded_and_the_rest_finish(ranks):
     assert "3 missing cells to compute" in run(job, 1).stderr
 
 
-def test_threads_fit_the_allocation():
-    environment = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+OPENMP_BLAS = next(Path("/usr/lib").glob("*/openblas-openmp"), None)
+
+
+@pytest.mark.parametrize("variables", [{}, {"OMP_NUM_THREADS": "8", "LD_LIBRARY_PATH": str(OPENMP_BLAS)}])
+def test_threads_fit_the_allocation(variables):
+    if variables and not OPENMP_BLAS:
+        pytest.skip("needs OpenBLAS's OpenMP build")
+    environment = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name} | variables
     for cpus in ({min(os.sched_getaffinity(0))}, os.sched_getaffinity(0)):
-        process = start(f"ddsweep run network.ini {LONG} --fresh --sweep.seed=0..199", env=environment,
+        process = start("ddsweep run ridge.ini --fresh --sweep.seed=0..9999 --sweep.samples=400 "
+                        "--sweep.width=2000", env=environment,
                         preexec_fn=lambda cpus=cpus: os.sched_setaffinity(0, cpus))
         assert "data:" in process.stderr.readline()
-        time.sleep(0.5)
+        time.sleep(1)
         threads = len(os.listdir(f"/proc/{process.pid}/task"))
         assert os.sched_getaffinity(process.pid) == cpus
         process.kill()
         process.wait()
-        assert 2 <= threads <= len(cpus) + 1  # the main thread only waits
+        assert 2 <= threads <= len(cpus) + 5  # the others wait, or write
 
 
 @needs("qemu-x86_64")

@@ -32,6 +32,22 @@ def save_hdf5(**arrays):
             file[name] = array
 
 
+def save_matlab():
+    with h5py.File("data", "w", userblock_size=512) as file:
+        file["X"], file["y"] = INPUTS.T, LABELS[None].astype(float)
+        for name in file:
+            file[name].attrs["MATLAB_class"] = np.bytes_("double")
+    with open("data", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file")
+
+
+def save_lzf():
+    with h5py.File("data", "w") as file:
+        file.create_dataset("x", data=INPUTS, compression="lzf", shuffle=True, chunks=(16, 4))
+        file.create_dataset("y", data=LABELS, compression="lzf")
+        assert file["y"].id.get_storage_size() < LABELS.nbytes
+
+
 def save_with(save, *arrays, **named):
     with open("data", "wb") as file:
         save(file, *arrays, **named)
@@ -51,6 +67,10 @@ SAME_DATA = {
     "npz, text labels": (lambda: save_with(np.savez_compressed, rows=INPUTS, kind=FRAME.kind.to_numpy(str)), "kind"),
     "npz, one-hot": (lambda: save_with(np.savez, X=INPUTS.reshape(30, 2, 2), y=np.eye(3, dtype=bool)[LABELS]), "y"),
     "hdf5": (lambda: save_hdf5(**{"set/rows": INPUTS, "set/kind": list(FRAME.kind)}), "set/kind"),
+    "hdf5, links": (lambda: save_hdf5(**{"a/b": INPUTS, "a/c": LABELS, "x": h5py.SoftLink("/a/b"), "set": h5py.SoftLink("/a"), "a/loop": h5py.SoftLink("/"), "lost": h5py.SoftLink("/none")}), "set/c"),
+    "hdf5, lzf": (save_lzf, "y"),
+    "MATLAB 7.3": (save_matlab, "y"),
+    "libsvm, comments": (lambda: save_text("".join(f"{y} " + " ".join(f"{j + 1}:{v}" for j, v in enumerate(x)) + [' # "a\n', '#b"\n', "\n"][y] for x, y in zip(INPUTS, LABELS))), "0"),
     "libsvm": (lambda: save_text("".join(f"{y} " + " ".join(f"{j + 1}:{v}" for j, v in enumerate(x)) + "\n" for x, y in zip(INPUTS, LABELS))), "0"),
 }
 
@@ -70,6 +90,19 @@ def test_named_arrays_need_no_keys_and_may_have_several_targets():
     np.testing.assert_allclose(inputs, (INPUTS[:5] - INPUTS.mean(0)) / INPUTS.std(0), rtol=1e-6)
     np.testing.assert_allclose(targets, INPUTS[:5, :2], rtol=1e-6)
     assert "4 features, 2 regression targets" in said
+
+
+def test_netcdf_marks_of_missing_values_and_packing():
+    packed = np.round(1000 * INPUTS - 500).astype("int16")
+    packed[[3, 7], 1] = -9999
+    save_hdf5(x=packed, y=LABELS, x_test=INPUTS, y_test=LABELS)
+    with h5py.File("data", "r+") as file:
+        file["x"].attrs.update(_FillValue=-9999, scale_factor=0.001, add_offset=0.5)
+    assert "missing or NaN in 2 rows: row 3, column 1" in run(f"ddsweep plan {SMALL} --data.source=data", 2).stderr
+    inputs, _, said = as_read("--data.source=data --data.missing=drop")
+    whole = np.delete(INPUTS, [3, 7], 0)
+    np.testing.assert_allclose(inputs, (INPUTS - whole.mean(0)) / whole.std(0), atol=1e-5)
+    assert "dropped 2 rows" in said
 
 
 def huge_npy():

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,26 @@ def test_an_interrupted_mpirun_resumes(how):
     run(mpirun(3) + job)
     run(f"{job} --out alone.h5")
     assert_same_results("network.h5", "alone.h5")
+
+
+@pytest.mark.parametrize("busy", [True, False])
+def test_a_frozen_worker_is_named_and_does_not_hold_up_the_end(busy):
+    job = "--network.epochs=10000000 --time-limit 4s" if busy else f"{LONG} --sweep.seed=0 --sweep.switch_point=never"
+    process = start(f"{mpirun(2)}ddsweep run network.ini {job} --threads 1")
+    assert any("to compute" in line for line in process.stderr)
+    time.sleep(0.3)
+    (worker,) = [pid for pid in children_of(process)
+                 if b"OMPI_COMM_WORLD_RANK=1" in Path(f"/proc/{pid}/environ").read_bytes()]
+    os.kill(worker, signal.SIGSTOP)
+    assert process.wait(60) == (75 if busy else 0)
+    assert ("rank 1 on" if busy else "no answer from rank 1") in process.stderr.read()
+    assert list(Path("network.h5.parts").glob("*.checkpoint"))
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_cores_that_mpirun_keeps_from_the_ranks_get_a_word():
+    assert "--bind-to none" in run("mpirun -n 1 --bind-to hwthread ddsweep run ridge.ini --threads 16").stderr
+    assert "--bind-to none" not in run("mpirun -n 1 --bind-to none ddsweep run ridge.ini --fresh").stderr
 
 
 @pytest.fixture

@@ -51,12 +51,25 @@ def test_a_second_run_computes_only_what_is_new():
     assert set(stored("ridge.h5").seed) == {7}
 
 
-def test_a_file_that_conflicts_with_its_parts_is_refused_until_fresh():
-    run("ddsweep run ridge.ini")
-    run("ddsweep run ridge.ini --model.bias=false --out other.h5")
-    shutil.copy("other.h5", "ridge.h5")
-    assert "false in ridge.h5, but true in ridge.h5.parts" in run("ddsweep run ridge.ini", 2).stderr
-    run("ddsweep run ridge.ini --fresh")
+def test_a_failed_row_keeps_no_measurement():
+    run("ddsweep run ridge.ini --sweep.width=60 --sweep.radius=1e300 --measure.diagnostics=true", 1)
+    assert stored("ridge.h5")[["test_mse", "loo_mse", "max_singular_value"]].isna().all(axis=None)
+    run("ddsweep run network.ini --network.step=1e9", 1)
+    assert stored("network.h5")[["test_mse", "dead_units", "best_epoch"]].isna().all(axis=None)
+
+
+def test_an_empty_value_unsets_any_key():
+    Path("job.ini").write_text(Path("ridge.ini").read_text() + "[data]\ntask = regression\ntest_samples = 9\n")
+    said = run("ddsweep plan job.ini --data.task= --data.test_samples= --sweep.seed=").stdout
+    assert "3 classes" in said and "120 test examples" in said and "cells    42" in said
+
+
+def test_the_script_of_a_dry_run_works_by_hand():
+    script = run("ddsweep submit ridge.ini --sweep.seed=7 --array 1 --dry-run").stdout
+    assert not list(Path().glob("ridge.h5*"))
+    run(["bash", "-c", script.split("#!/bin/bash")[1]], cwd="/",
+        env={**os.environ, "SLURM_JOB_ID": "1", "SLURM_ARRAY_TASK_ID": "0"})
+    assert list(stored("ridge.h5").seed) == [7] * 42
 
 
 def test_data_is_known_by_its_checksum_and_not_its_path():

@@ -2,6 +2,7 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -92,7 +93,7 @@ def test_fresh_discards_nothing_for_a_job_that_slurm_rejects(slurm):
     number = job_id(slurm("ddsweep submit ridge.ini --fresh --tasks 1 -- --hold"))
     said = run("ddtool status ridge.h5").stdout
     slurm(f"scancel {number}")
-    assert "no cell is stored yet" in said
+    assert "missing  126" in said
 
 
 def test_paths_stay_text_and_the_job_file_may_change_while_queued(slurm):
@@ -106,3 +107,32 @@ def test_paths_stay_text_and_the_job_file_may_change_while_queued(slurm):
     wait_for_queue(slurm)
     assert not Path("oops").exists() and "missing  0" in logs()
     assert_same_results(f"{odd}/r.h5", "local.h5")
+
+
+def test_options_for_sbatch_win_and_give_one_merge(slurm):
+    submitted = slurm("ddsweep submit ridge.ini -- --mem-per-cpu=300M --array=0-3%2 --quiet --hold")
+    assert "an array of 4 tasks" in submitted.stdout
+    number = int(job_id(submitted))
+    assert slurm(f"squeue -h -o %E -j {number + 1}").stdout.split() == [f"afterany:{number}_*(unfulfilled)"]
+    again = slurm("ddsweep submit ridge.ini -- --hold")
+    assert f"job {number} for" in again.stderr and "still in the queue" in again.stderr
+    slurm(f"scancel {number + 2} {number + 3}")
+    slurm(f"scontrol release {number},{number + 1}")
+    wait_for_queue(slurm)
+    assert logs().count("missing  0") == 1
+
+
+def test_a_job_does_not_inherit_the_allocation_that_submits_it(slurm):
+    slurm("env SLURM_MEM_PER_NODE=1 SLURM_CPUS_PER_TASK=9 SLURM_STEP_NUM_TASKS=4 ddsweep submit ridge.ini --tasks 1")
+    wait_for_queue(slurm)
+    assert_equals_a_local_run("ridge.ini", "ridge.h5")
+
+
+@pytest.mark.parametrize(("mpi", "typed", "ranks"), [("pmi2", "", "1 rank "), ("pmix", "", "1 rank "),
+                                                     ("none", "srun --overlap --mpi=pmix -n 2", "2 ranks")])
+def test_in_an_interactive_shell(slurm, mpi, typed, ranks):
+    if typed and "CONDA_PREFIX" in os.environ:
+        pytest.skip("needs the Open MPI that goes with the system's SLURM")
+    Path("shell").write_text(f'[ "$SLURM_PROCID" != 0 ] || {typed} ddsweep run ridge.ini 2> said; true\n')
+    slurm(f"{sys.executable} -c 'import pty, sys; pty.spawn(sys.argv[1:])' srun --mpi={mpi} -n 2 --pty sh shell")
+    assert f"on {ranks}" in Path("said").read_text()

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "core/cgroup.hpp"
 #include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/process.hpp"
 #include "ddsweep/core/text.hpp"
@@ -69,9 +70,14 @@ TEST_F(CoreFiles, ReadsGzipMembersAndRefusesEveryTruncation) {
   }
 }
 
-TEST_F(CoreFiles, AnUnpublishedDraftLeavesNothing) {
-  write_file(Draft(folder).path(), "half done");
+TEST_F(CoreFiles, AFailedWriteLeavesNoDraft) {
+  EXPECT_ANY_THROW(write_file(folder / "absent" / "file", "half done", {.drafts = folder}));
   EXPECT_TRUE(is_empty(folder));
+}
+
+TEST(CoreCgroups, MayHaveColonsInTheirPaths) {
+  EXPECT_EQ(cgroup_folders("memory", std::istringstream("0::/pods/a.slice:containerd:b\n")).back(),
+            "/sys/fs/cgroup/pods/a.slice:containerd:b");
 }
 
 }  // namespace

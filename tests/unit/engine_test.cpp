@@ -2,6 +2,7 @@
 #include <set>
 
 #include "ddsweep/engine/run.hpp"
+#include "ddsweep/network/network_model.hpp"
 #include "ddsweep/ridge/ridge_model.hpp"
 #include "ddsweep/store/store.hpp"
 #include "engine/scheduler.hpp"
@@ -92,6 +93,12 @@ TEST(EngineScheduler, RunsNoMoreAtOnceThanFitsInMemory) {
   EXPECT_NEAR(simulated_end(tasks, cluster_of(6, 250), [](const Task&) { return 1; }), 3, 0.1);
 }
 
+TEST(EngineScheduler, SaysSoIfWaitingWorkCanNeverStart) {
+  Scheduler scheduler(make_tasks(ToyModel(), toy_cells("1")), cluster_of(2, 50));
+  EXPECT_THAT([&] { scheduler.dispatch(); }, testing::ThrowsMessage<std::runtime_error>(
+                                                 testing::HasSubstr("1 task cannot start")));
+}
+
 TEST(EngineTasks, AreCutOnlyForIdleWorkers) {
   const ToyModel model;
   const std::vector<Task> tasks = make_tasks(model, toy_cells("1..4"));
@@ -137,7 +144,7 @@ TEST(EngineCluster, SharesCpusBetweenTheRanksThatCanUseThem) {
                                         {"a", {6}, 64, 1000},
                                         {"b", {0, 1, 2, 3}, 2, 500},
                                         {"c", {0, 1, 2, 3}, 64, 500, 3}};
-  const Cluster cluster = make_cluster(reports, std::nullopt, 100);
+  const Cluster cluster = make_cluster(reports, std::nullopt, {.rank_bytes = 100});
   std::vector<Index> threads;
   for (const auto& rank : cluster.ranks) threads.push_back(rank.threads);
   EXPECT_THAT(threads, testing::ElementsAre(3, 3, 1, 2, 3));
@@ -151,11 +158,40 @@ TEST_F(EngineRun, AnExceptionFailsTheRestOfItsTaskAndNothingElse) {
       job_with({{"sweep.width", "1..4"}, {"sweep.seed", "12..14"}}), image_data(4, 2, 1),
       [](const Job&, const Dataset&) { return std::make_unique<ToyModel>(); });
   World world;
-  EXPECT_EQ(run_sweep(world, sweep, {.out = folder / "r.h5", .threads = 3}), Exit::kFailure);
+  EXPECT_EQ(run_sweep(world, sweep, {.out = folder / "r.h5", .threads = 3}).failures.at("unlucky"),
+            2);
   const Results results = read_results(folder / "r.h5");
   ASSERT_EQ(results.rows.size(), 12);
   for (const Row& row : results.rows) {
     EXPECT_EQ(row.reason, row.cell.seed() == 13 && row.cell.width() >= 3 ? "unlucky" : "");
+  }
+}
+
+// With every kind of thread at work, for ThreadSanitizer.
+TEST_F(EngineRun, ShardsThatAreStoppedAgainAndAgainGiveEachCellOnce) {
+  for (const char* kind : {"ridge", "network"}) {
+    Settings settings{{"model.kind", kind}, {"sweep.width", "3..40 log 9"}, {"sweep.seed", "0..7"}};
+    const bool is_ridge = kind == std::string("ridge");
+    if (!is_ridge) settings["network.epochs"] = "20";
+    const auto sweep = std::make_shared<Sweep>(job_with(settings), image_data(12, 2, 0.3),
+                                               is_ridge ? make_ridge_model : make_network_model);
+    const Path out = folder / kind;
+    const auto run_shard = [&](Index index) {
+      World world;
+      for (int patience = 1;; patience *= 2) {
+        RunOptions options{.out = out, .threads = 3, .shard = {index, 2}};
+        options.stop = [left = patience]() mutable { return --left < 0; };
+        if (const Summary summary = run_sweep(world, sweep, options);
+            summary.computed == summary.missing)
+          return;
+      }
+    };
+    std::jthread other(run_shard, 1);
+    run_shard(0);
+    other.join();
+    const Results results = read_results(out);
+    EXPECT_EQ(std::ranges::count_if(results.rows, &Row::ok), 72);
+    EXPECT_EQ(Contents(out).rows_only_in_parts(), 0);
   }
 }
 

@@ -7,6 +7,8 @@
 #include "ridge/measures.hpp"
 #include "ridge/narrow_product.hpp"
 #include "ridge/solvers.hpp"
+#include "ridge/svd.hpp"
+#include "ridge/trust.hpp"
 #include "ridge_reference.hpp"
 #include "support.hpp"
 
@@ -319,19 +321,54 @@ TEST(RidgeNarrowProduct, EqualsThePlainOneOnEveryTarget) {
   });
 }
 
-TEST(RidgeLanczos, SolvesEachShiftOrSaysThatItDidNot) {
-  const Eigen::VectorXd values = Eigen::VectorXd::LinSpaced(200, 2, 60);
-  Matrix sides = normal_matrix(200, 3, 1);
+// Most of each solution lies where the kernel is singular, and cancels in the weights.
+TEST(RidgeLanczos, HoldsTheWeightsToItsToleranceOrSaysThatItDidNot) {
+  Eigen::ArrayXd values = Eigen::ArrayXd::LinSpaced(200, 0.01, 60);
+  values.head(5).setZero();
+  Matrix sides = normal_matrix(200, 3 + kProbes, 1);
   sides.col(1).setZero();
-  const auto inverse = [&](View x) { x = values.cwiseInverse().asDiagonal() * x; };
-  const Matrix solved = values.cwiseInverse().asDiagonal() * sides;
-  const std::vector<double> offsets{-1.5, 0, 20};
-  const auto solutions = solve_shifted(inverse, solved, offsets, 100, 0);
-  for (std::size_t i = 0; i < offsets.size(); ++i) {
-    const Matrix exact = (values.array() + offsets[i]).inverse().matrix().asDiagonal() * sides;
-    EXPECT_LT((solutions[i].value() - exact).norm(), 3e-7 * exact.norm());
+  const auto solve_with = [&](double penalty, const Matrix& x) -> Matrix {
+    return (values + penalty).inverse().matrix().asDiagonal() * x;
+  };
+  const Matrix solved = solve_with(1e-3, sides);
+  const ShiftedSolution known{1e-3, kLanczosTolerance, [&](View x) { x = solve_with(1e-3, x); },
+                              sides, solved};
+  const std::vector<double> penalties{1e-4, 1e-3, 0.1};
+  const auto solutions = solve_shifted(known, penalties, 200);
+  for (std::size_t i = 0; i < penalties.size(); ++i) {
+    const Matrix exact = solve_with(penalties[i], sides).leftCols(3);
+    const Matrix error = solutions[i].value().leftCols(3) - exact;
+    EXPECT_LT(error.norm(), kLanczosTolerance * exact.norm());
+    const Eigen::VectorXd roots = values.sqrt();
+    EXPECT_LT((roots.asDiagonal() * error).norm(),
+              kLanczosTolerance * (roots.asDiagonal() * exact).norm());
   }
-  EXPECT_FALSE(solve_shifted(inverse, solved, offsets, 2, 0)[2]);
+  EXPECT_FALSE(solve_shifted(known, penalties, 2)[2]);
+}
+
+TEST(RidgeSvd, TakesAnyMatrixToItsSingularValues) {
+  for (Index seed = 0; seed < 60; ++seed) {
+    Random random(seed, Purpose::kErrorProbe);
+    const Index size = 1 + random.below(40);
+    Columns matrix = normal_matrix(size, size, seed);
+    for (Index j = 0; j < size; ++j) {
+      const std::array scales{1.0, std::pow(0.4, real(j)), std::pow(3, real(j)),
+                              real(random.below(2)), 0.0};
+      matrix.col(j) *= scales[seed % 5];
+    }
+    if (seed % 3 == 0) matrix = Columns(matrix.triangularView<Eigen::Upper>());
+    if (seed % 7 == 0) matrix.setIdentity();
+    Columns overwritten = matrix;
+    const Svd svd(overwritten, size);
+    const Matrix identity = Matrix::Identity(size, size);
+    const Matrix left = svd.along_left(identity);
+    const Columns right = svd.from_right(identity);
+    EXPECT_LT(
+        (left * left.transpose() - identity).norm() + (right.transpose() * right - identity).norm(),
+        1e-13);
+    const Matrix diagonal = svd.values().matrix().asDiagonal();
+    EXPECT_LE((left * matrix * right - diagonal).norm(), 2e-14 * matrix.norm()) << seed;
+  }
 }
 
 // Sizes on both sides of a panel, of a block of columns and of a group of panels.

@@ -18,11 +18,7 @@ Results results_of(const std::vector<double>& seeds, const Settings& settings = 
 
 class StoreOnDisk : public InScratchFolder {
  public:
-  [[nodiscard]] Store writer() const {
-    Store store(file);
-    store.prepare_to_write();
-    return store;
-  }
+  [[nodiscard]] Store writer() const { return Store(Contents(file)); }
 
   const Path file = folder / "r.h5";
 };
@@ -34,7 +30,7 @@ TEST_F(StoreOnDisk, KeepsEverythingInARow) {
   results.header.kept_targets = {1, 0, 0, 1};
   results.rows[0].predictions = {0.5, 0.25};
   results.rows[2].predictions = {1, 2, 3, 4};
-  write_results_file(file, results);
+  write_file(file, encode_results(results));
   const Results read = read_results(file);
   EXPECT_EQ(read.rows[1].reason, "no luck");
   for (const int i : {0, 2}) {
@@ -47,13 +43,12 @@ TEST_F(StoreOnDisk, KeepsEverythingInARow) {
 
 TEST_F(StoreOnDisk, AFlippedByteIsNoticedOrHarmless) {
   const Results results = results_of({0, 1, 2});
-  write_results_file(file, results);
-  const std::string bytes = read_file(file);
+  const std::string bytes = encode_results(results);
   for (std::size_t at = 0; at < bytes.size(); at += 61) {
     std::string damaged = bytes;
     damaged[at] = static_cast<char>(damaged[at] ^ 0x10);
     try {
-      const Results read = read_results_file(put("damaged.h5", damaged));
+      const Results read = decode_results(damaged, file);
       ASSERT_EQ(read.rows.size(), 3);
       for (const int i : {0, 1, 2}) {
         ASSERT_TRUE(read.rows[i].values == results.rows[i].values &&
@@ -73,11 +68,30 @@ TEST_F(StoreOnDisk, InterleavedWritersLoseNothing) {
     Store& store = writers[random.below(3)];
     random.uniform() < 0.4 ? store.fold()
                            : store.commit(results_of({static_cast<double>(committed++)}));
-    ASSERT_EQ(Store(file).results().rows.size(), committed);
+    ASSERT_EQ(Contents(file).results().rows.size(), committed);
   }
   writers[0].fold();
-  EXPECT_EQ(read_results_file(file).rows.size(), committed);
+  std::string bytes = read_file(file);
+  EXPECT_EQ(decode_results(bytes, file).rows.size(), committed);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(writers[0].parts_folder()), {}), 1);
+}
+
+TEST_F(StoreOnDisk, WritersInThreadsEachLeaveTheirRowsInTheFile) {
+  constexpr int kWriters = 6;
+  static constexpr int kCommits = 4;
+  const auto write = [&](int number) {
+    Store store = writer();
+    std::jthread folding([&] { store.fold_if_older(0); });
+    for (int i = 0; i < kCommits; ++i) store.commit(results_of({real(number * kCommits + i)}));
+    folding.join();
+    store.fold();
+    std::string bytes = read_file(file);
+    EXPECT_EQ(std::ranges::count(decode_results(bytes, file).rows, number,
+                                 [](const Row& row) { return row.cell.seed() / kCommits; }),
+              kCommits);
+  };
+  std::vector<std::jthread> writers;
+  for (int number = 0; number < kWriters; ++number) writers.emplace_back(write, number);
 }
 
 TEST_F(StoreOnDisk, KnowsWhatTheFileAloneLacks) {
@@ -85,10 +99,9 @@ TEST_F(StoreOnDisk, KnowsWhatTheFileAloneLacks) {
   store.commit(results_of({0}));
   store.fold();
   store.commit(results_of({1, 2}));
-  EXPECT_EQ(Store(file).rows_only_in_parts(), 2);
-  EXPECT_TRUE(Store(file, true).results().rows.empty());
+  EXPECT_EQ(Contents(file).rows_only_in_parts(), 2);
   store.fold();
-  EXPECT_EQ(Store(file).rows_only_in_parts(), 0);
+  EXPECT_EQ(Contents(file).rows_only_in_parts(), 0);
 }
 
 TEST(StoreUnion, AnOkRowBeatsAFailedOneInEitherOrder) {
@@ -127,9 +140,10 @@ TEST(StoreIdentity, LaddersMustAgreeAsFarAsBothGo) {
 
 TEST_F(StoreOnDisk, CheckpointsBelongToOneExperimentAndSurviveNoDamage) {
   const Header header = results_of({}).header;
-  EXPECT_TRUE(Checkpoints(folder, header).save("key", "state"));
-  EXPECT_FALSE(Checkpoints(folder, header).save("key", "state"));
-  EXPECT_EQ(Checkpoints(folder, header).load("key"), "state");
+  EXPECT_TRUE(Checkpoints(folder, header).save({{"key", "state"}}));
+  Checkpoints later(folder, header);
+  EXPECT_EQ(later.load("key"), "state");
+  EXPECT_FALSE(later.save({{"key", "state"}}));
   EXPECT_EQ(Checkpoints(folder, results_of({}, {{"model.bias", "false"}}).header).load("key"), "");
   const Path saved = std::filesystem::directory_iterator(folder)->path();
   write_file(saved, read_file(saved) + '!');

@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "ddsweep/core/digest.hpp"
+#include "ddsweep/core/gzip.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/data/named_sets.hpp"
 
@@ -38,9 +39,9 @@ std::string download(const std::string& address) {
   return body;
 }
 
-bool has_checksum(const Path& file, std::string_view checksum) {
+bool has_checksum(const std::function<std::string()>& content, std::string_view checksum) {
   try {
-    return sha256(read_file(file)) == checksum;
+    return sha256(content()) == checksum;
   } catch (const InputError&) {
     return false;
   }
@@ -54,10 +55,10 @@ void fetch_file(std::span<const std::string> mirrors, const Path& target,
         mirror + (mirror.ends_with('/') ? "" : "/") + target.filename().string();
     try {
       say("fetching {}", address);
-      Draft draft(target.parent_path());
-      write_file(draft.path(), download(address));
-      if (!has_checksum(draft.path(), checksum)) fail("its checksum is wrong");
-      return draft.publish(target);
+      const std::string bytes = download(address);
+      if (!has_checksum([&] { return is_gzip(bytes) ? gunzip(bytes) : bytes; }, checksum))
+        fail("its checksum is wrong");
+      return write_file(target, bytes);
     } catch (const std::runtime_error& error) {
       problems += fmt::format("\n  {}: {}", address, error.what());
     }
@@ -76,7 +77,7 @@ Exit run_fetch(const Arguments& arguments) {
   if (mirrors.empty()) mirrors.assign(set.mirrors.begin(), set.mirrors.end());
   for (std::size_t i = 0; i < kIdxFiles.size(); ++i) {
     const Path target = folder / fmt::format("{}.gz", kIdxFiles[i]);
-    if (has_checksum(target, set.checksums[i])) continue;
+    if (has_checksum([&] { return read_file(target); }, set.checksums[i])) continue;
     require_writable(target);
     fetch_file(mirrors, target, set.checksums[i]);
   }

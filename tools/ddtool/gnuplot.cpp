@@ -13,11 +13,12 @@ namespace {
 
 constexpr std::array<const char*, 4> kDashes{"solid", "(6,3)", "(1,3)", "(8,3,1,3)"};
 
-// In single quotes gnuplot expands nothing: no backticks, macros or escapes.
+// In single quotes gnuplot expands nothing: no backticks, macros or escapes. A quote is joined on
+// as a string of its own, since gnuplot 5.4 rejects a doubled one in some places.
 std::string literal(std::string text) {
   std::ranges::replace_if(
       text, [](char c) { return c >= 0 && c < ' '; }, ' ');
-  return '\'' + replace_all(text, "'", "''") + '\'';
+  return '\'' + replace_all(text, "'", R"('."'".')") + '\'';
 }
 
 // The three terminals count sizes differently; these give the same 8-point picture.

@@ -14,12 +14,16 @@ Exit run_merge(const Arguments& arguments) {
   }
   const std::string out = arguments.text("out").value_or(files[0]);
   std::erase(files, out);
-  Store store(out);
-  if (!files.empty()) store.include(read_union(files), join(files));
-  if (store.results().rows.empty()) {
+  Contents contents(out);
+  Results added = files.empty() ? Results() : read_union(files);
+  if (added.rows.empty() && contents.results().rows.empty()) {
     refuse("there are no results to merge in {}", join(arguments.operands));
   }
-  store.prepare_to_write();
+  if (!added.rows.empty() && !contents.results().columns.empty()) {
+    require_same_experiment(contents.results().header, added.header, out, join(files));
+  }
+  Store store(std::move(contents));
+  if (!added.rows.empty()) store.commit(std::move(added));
   store.fold();
   const JobTally tally = tally_job(store.results());
   say("{} has {}; of the latest job's {}, {} failed and {} are missing", out,

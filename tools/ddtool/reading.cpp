@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ddsweep/store/store.hpp"
+#include "ddsweep/store/contents.hpp"
 
 namespace ddsweep {
 

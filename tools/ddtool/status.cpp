@@ -4,7 +4,7 @@
 #include "ddsweep/analysis/tally.hpp"
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/text.hpp"
-#include "ddsweep/store/store.hpp"
+#include "ddsweep/store/contents.hpp"
 #include "labels.hpp"
 
 namespace ddsweep {
@@ -13,10 +13,10 @@ namespace {
 constexpr std::size_t kReasonsShown = 20;
 
 void print_status(const std::string& file) {
-  const Store store(file);
+  const Contents store(file);
   const Results& results = store.results();
   if (results.columns.empty()) {
-    if (!exists(store.parts_folder())) refuse_empty_store(file);
+    if (!exists(parts_folder_of(store.file()))) refuse_empty_store(file);
     return fmt::print("{}: started or submitted, and no cell is stored yet\n", file);
   }
   const Header& header = results.header;

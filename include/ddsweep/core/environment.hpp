@@ -13,8 +13,8 @@ std::optional<double> environment_number(const char* name);
 
 std::string host_name();
 
-/// The CPUs that this process may run on.
-std::vector<int> allowed_cpus();
+/// The CPUs that a process may run on; by default, this one.
+std::vector<int> allowed_cpus(int process = 0);
 
 /// How many CPUs' worth of time cgroups and SLURM grant on this node; infinite with no limit.
 double cpu_quota();

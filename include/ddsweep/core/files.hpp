@@ -1,12 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ddsweep {
 
 using Path = std::filesystem::path;
+
+/// The bytes of a file as they are, or nothing if there is no such file. Refuses one that cannot be
+/// read, or would not fit in memory.
+std::optional<std::string> read_if_present(const Path& path);
 
 /// The bytes of a file, uncompressed if it is gzipped. Refuses a missing or damaged file, and one
 /// that would not fit in memory.
@@ -15,33 +21,28 @@ std::string read_file(const Path& path);
 /// The same for text: without its byte-order mark, and refused if it is UTF-16 or binary.
 std::string read_text(const Path& path);
 
-/// Replaces `path` in one step: a crash leaves the old file or the new one.
-void write_file(const Path& path, std::string_view bytes);
+/// The file that a symbolic link leads to, whether or not it exists; any other path itself.
+Path follow_links(Path path);
+
+struct WriteOptions {
+  Path drafts{};       ///< where to write the new file, if not beside the old one
+  Path permissions{};  ///< the file to take them from, if not the old one
+};
+
+/// Replaces `path` in one step: a crash leaves the old file or the new one. A link is followed, and
+/// the permissions stay.
+void write_file(const Path& path, std::string_view bytes, const WriteOptions& options = {});
+
+/// The ending of the temporary names that a kill can leave behind.
+inline constexpr std::string_view kDraftSuffix = ".draft";
+
+/// Those in a folder that have this extension, sorted. A folder that does not exist has none.
+std::vector<Path> files_in(const Path& folder, std::string_view extension);
 
 /// Refuses a place where no file can be written.
 void require_writable(const Path& path);
 
 /// A name that no other process, on any host, will choose.
 std::string unique_name();
-
-/// A file being written under a temporary name, which is removed unless it is published.
-class Draft {
- public:
-  static constexpr std::string_view kSuffix = ".draft";
-
-  /// `folder` must be on the file system of the final name.
-  explicit Draft(const Path& folder);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
-
-  [[nodiscard]] const Path& path() const { return path_; }
-
-  /// Forces the content to disk, renames it over `target`, and forces the new name to disk.
-  void publish(const Path& target);
-
- private:
-  Path path_;
-};
 
 }  // namespace ddsweep

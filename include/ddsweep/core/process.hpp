@@ -14,6 +14,8 @@ struct Finished {
 };
 
 /// Runs a program from the PATH, with no shell in between. Nothing if there is no such program.
-std::optional<Finished> run_process(std::vector<std::string> words, std::string_view input = "");
+/// It does not get the variables of whose "NAME=value" `is_hidden` is true.
+std::optional<Finished> run_process(std::vector<std::string> words, std::string_view input = "",
+                                    bool (*is_hidden)(std::string_view) = nullptr);
 
 }  // namespace ddsweep

@@ -4,22 +4,32 @@
 
 #include "ddsweep/engine/sweep.hpp"
 #include "ddsweep/engine/tasks.hpp"
-#include "ddsweep/store/results.hpp"
+#include "ddsweep/store/contents.hpp"
 
 namespace ddsweep {
 
-/// What a run has left to do.
-struct Plan {
-  Header header;              ///< for the rows that it will store
-  Index cells = 0;            ///< in the job, or in its shard
-  Index missing = 0;          ///< of those
-  std::vector<Task> tasks;    ///< not yet divided among workers
-  double resident_bytes = 0;  ///< what each rank holds, whatever it runs
-  double row_bytes = 0;       ///< what the master holds beside that
+/// What a run asks of its machines.
+struct Demand {
+  double rank_bytes = 0;    ///< what each rank holds, whatever it runs
+  double master_bytes = 0;  ///< what the master holds beside that
+  double task_bytes = 0;    ///< of the largest
+  ThreadLimits threads;
 };
 
-/// Refuses stored results of a different experiment; `name` is theirs.
-Plan make_plan(const Sweep& sweep, const Results& stored, std::string_view name, Shard shard);
+/// What a run has left to do.
+struct Plan {
+  Header header;            ///< for the rows that it will store
+  Index cells = 0;          ///< in the job, or in its shard
+  Index missing = 0;        ///< of those
+  std::vector<Task> tasks;  ///< not yet divided among workers
+  Demand demand;
+};
+
+/// Refuses stored results of a different experiment. With none, all is to do.
+Plan make_plan(const Sweep& sweep, const Contents* stored, Shard shard);
+
+/// For just these cells, with nothing stored.
+Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells);
 
 /// How a plan would go on some workers that are like this machine's cores.
 struct Forecast {
@@ -34,7 +44,8 @@ struct Forecast {
 /// With no count, the workers are the threads that a lone process would use here.
 Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> workers);
 
-/// Refuses a plan whose largest task needs more than `bytes`.
-void require_memory(const Plan& plan, double bytes);
+/// Refuses a plan whose largest task needs more than `task_bytes`; by default, than a lone process
+/// could give it here.
+void require_memory(const Plan& plan, std::optional<double> task_bytes = std::nullopt);
 
 }  // namespace ddsweep

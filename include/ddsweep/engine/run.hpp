@@ -1,9 +1,9 @@
+// Signals, exit statuses and the last word to the user belong to the caller.
 #pragma once
 
-#include <limits>
+#include <map>
 #include <optional>
 
-#include "ddsweep/core/error.hpp"
 #include "ddsweep/core/files.hpp"
 #include "ddsweep/engine/sweep.hpp"
 #include "ddsweep/engine/tasks.hpp"
@@ -11,30 +11,32 @@
 
 namespace ddsweep {
 
+/// Asked many times a second. Once it is true, the run saves its work and ends.
+using StopRequest = std::function<bool()>;
+
 struct RunOptions {
   Path out;
   std::optional<Index> threads;  ///< for each rank
   Shard shard;
-  double deadline = std::numeric_limits<double>::infinity();  ///< on the steady clock
   bool fresh = false;
   std::string libraries;  ///< their versions, to be stored
-  /// Called if the run stops for lack of time, with whether it got anywhere.
-  std::function<void(bool advanced)> on_out_of_time = [](bool /*advanced*/) {};
+  StopRequest stop = [] { return false; };
+};
+
+struct Summary {
+  Index cells = 0;                        ///< in the job, or in its shard
+  Index missing = 0;                      ///< of those, at the start
+  Index computed = 0;                     ///< of those; failed ones too
+  std::map<std::string, Index> failures;  ///< the cells for each reason
+  bool advanced = false;  ///< whether it stored anything that brings the job nearer its end
+  bool folded = false;    ///< whether the file itself has all that it stored
 };
 
 /// The master: computes what the store lacks, with its own threads and those of the other ranks.
-Exit run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, const RunOptions& options);
+Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
+                  const RunOptions& options);
 
 /// Every other rank: runs what the master sends until it is dismissed. It touches no file.
-void serve_master(World& world, const ModelFactory& make_model);
-
-/// From now on, the signals that ask a job to end make a run save its work and return kStopped.
-void catch_stop_signals();
-bool stop_signalled();
-/// Whether a signal other than SIGUSR1, the warning of a time limit, has come.
-bool cancel_signalled();
-
-/// If so, the process must end without running its libraries' exit handlers under those threads.
-bool threads_left_running();
+void serve_master(World& world, const ModelFactory& make_model, const StopRequest& stop);
 
 }  // namespace ddsweep

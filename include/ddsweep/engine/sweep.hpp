@@ -19,6 +19,7 @@ struct Sweep {
 
   Job job;
   Dataset data;
+  double reading_bytes;  ///< the most that this process held while it read the data
   std::unique_ptr<Model> model;
 };
 

@@ -22,7 +22,7 @@ struct Task {
 std::vector<Task> make_tasks(const Model& model, std::span<const Cell> cells);
 
 /// Cuts tasks between widths for as long as that lets `workers` finish sooner. A cut repeats some
-/// work, so with enough tasks there is none.
+/// work, so with enough tasks there is none. No piece needs more memory than the largest task did.
 std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Index workers);
 
 /// The cost on the busiest of `workers` that take the tasks in order.

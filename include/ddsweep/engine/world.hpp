@@ -1,12 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "ddsweep/core/error.hpp"
 #include "ddsweep/core/index.hpp"
 
 namespace ddsweep {
+
+/// A rank that has been silent for this long is not waited for by a run that is ending.
+inline constexpr double kAnswerSeconds = 6;
 
 /// The ranks of a run, and the only user of MPI. A lone process never starts MPI, which would cost
 /// a third of a second and aborts under plain srun. Nothing here blocks, because a blocking
@@ -22,7 +28,7 @@ class World {
   World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  /// On the master, dismisses the workers.
+  /// Waits for all other ranks, so the master calls `dismiss` first.
   ~World();
 
   [[nodiscard]] Index rank() const { return rank_; }
@@ -30,18 +36,25 @@ class World {
 
   /// `bytes` must not be empty. Messages to one rank arrive in order.
   void send(Index to, std::string bytes);
+  /// On a worker, this also tells the master now and then that it is alive.
   std::optional<Message> poll();
-  /// Polls and sleeps until there is a message, or until this worker is dismissed.
-  std::optional<Message> wait();
-  [[nodiscard]] bool dismissed() const { return farewells_ > 0; }
+  [[nodiscard]] bool dismissed() const;
   /// The seconds to sleep before polling again: few just after traffic, more as it stays quiet.
   double pause();
 
-  /// Every rank calls this together, and ends with the master's bytes.
-  void broadcast(std::string& bytes) const;
+  /// On the master: the ranks not heard from for so many of the seconds in which it has listened.
+  [[nodiscard]] std::vector<Index> silent_ranks(double seconds) const;
 
-  /// Ends all ranks, for a worker that cannot go on.
-  [[noreturn]] static void abort();
+  /// Every rank calls this together, and ends with the master's bytes. False if `give_up`, which is
+  /// asked with the seconds since any progress, says so; the master must then abort.
+  bool broadcast(std::string& bytes, const std::function<bool(double)>& give_up);
+
+  /// On the master: ends the workers, and returns the ranks that did not answer. If there are any,
+  /// it must abort.
+  std::vector<Index> dismiss();
+
+  /// Ends all ranks, with this exit status.
+  [[noreturn]] static void abort(Exit status);
   static std::string library_version();
 
  private:
@@ -49,7 +62,6 @@ class World {
 
   Index rank_ = 0;
   Index size_ = 1;
-  Index farewells_ = 0;
   double pause_ = 0;
   std::unique_ptr<Traffic> traffic_;  // null in a lone process
 };

@@ -25,8 +25,14 @@ class FeatureMap {
   /// Writes the block of features, as large as `out`, that starts at `corner`.
   virtual void fill(const Inputs& inputs, Corner corner, View out) const = 0;
 
-  /// The same in single precision. A map overrides this only to be faster.
+  /// The same in single precision, for a map whose traits say that it suits it.
   virtual void fill_float(const Inputs& inputs, Corner corner, ViewOf<float> out) const;
+
+  /// A bound on the variance that `fill_float` adds, beyond rounding each feature, to the product
+  /// of one example's first `count` features with a unit vector. Its unit is one rounding of 1.
+  [[nodiscard]] virtual double float_variance(const RowSize& /*example*/, Index /*count*/) const {
+    return 0;
+  }
 };
 
 template <typename T>
@@ -53,6 +59,11 @@ struct FeatureTraits {
   bool reads_training_set = true;
   /// Whether a feature costs a product with all of an example's inputs.
   bool projects = true;
+  /// Whether it reads the examples from their table, with no dense or sparse copy.
+  bool reads_table = false;
+  /// Whether test predictions may use float32. Different examples must then never share a feature's
+  /// value, and so its rounding, as they do in a forest or in a column of ratings.
+  bool suits_float = false;
 };
 
 /// Makes `model.features = name` available. Call it before any job runs.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -20,8 +21,8 @@ class Error : public std::runtime_error {
 /// How numbers are stored. They are converted from and to whatever the caller holds.
 enum class Type : std::uint8_t { kFloat64, kFloat32, kInt64, kInt32, kInt8, kUint8, kOther };
 
-/// An open HDF5 object. On a full disk only the close may fail, so writers must call `close`; the
-/// destructor is for readers and for unwinding.
+/// An open HDF5 object. Writers call `close`, which reports errors; the destructor is for readers
+/// and for unwinding.
 class Handle {
  public:
   Handle(std::int64_t id, int (*closer)(std::int64_t));
@@ -75,8 +76,8 @@ class Group : public Object {
   using Object::Object;
 
   [[nodiscard]] bool has(const std::string& name) const;
-  /// The paths of all datasets in and below this group.
-  [[nodiscard]] std::vector<std::string> dataset_names() const;
+  /// The paths of all datasets in and below this group, and in the groups that its soft links name.
+  [[nodiscard]] std::vector<std::string> dataset_names(bool through_links = true) const;
   [[nodiscard]] Dataset dataset(const std::string& name) const;
   [[nodiscard]] Group group(const std::string& name) const;
 
@@ -87,9 +88,19 @@ class Group : public Object {
                             std::vector<Index> shape = {}) const;
 };
 
-/// Neither takes a lock: our files never change once written, and locks fail on many clusters.
-Group create_file(const std::filesystem::path& path);
+/// It takes no lock: our files never change once written, and locks fail on many clusters.
 Group open_file(const std::filesystem::path& path);
+
+// An image is a whole file in memory. HDF5 serves one thread at a time, and with images no thread
+// waits for another's disk. It also hides some failed writes, and reports a failed read as damage.
+
+/// The bytes of a new file that `fill` writes. `size` is a guess at their number.
+std::string make_image(std::size_t size, const std::function<void(const Group&)>& fill);
+/// `image` is left as it is.
+void read_image(std::string& image, const std::function<void(const Group&)>& read);
+
+/// Whether a file has HDF5's signature, at the start or after a header such as MATLAB's.
+bool is_hdf5(const std::filesystem::path& path);
 
 std::string library_version();
 

@@ -66,6 +66,7 @@ struct NetworkSettings {
 struct MeasureSettings {
   bool diagnostics = false;
   bool theory = false;
+  bool solver = false;
   bool history = false;
   Index predictions = 0;
 };

@@ -22,6 +22,13 @@ struct Estimate {
   void serialize(auto& archive) { archive(cost, bytes, sequential); }
 };
 
+/// What the library that a model calls asks of the threads of one process.
+struct ThreadLimits {
+  std::string_view library;
+  Index most = std::numeric_limits<Index>::max();
+  double address_space = 0;  ///< that it reserves for each, which counts under `ulimit -v`
+};
+
 /// A running task's line to the engine. What it sends is stored in the order sent.
 class Reporter {
  public:
@@ -66,6 +73,8 @@ class Model {
 
   /// Everything needed to recompute one cell without ddsweep.
   [[nodiscard]] virtual Arrays dump(const Cell& cell) const = 0;
+
+  [[nodiscard]] virtual ThreadLimits thread_limits() const { return {}; }
 
   /// Times a moment of typical work on this machine, to turn costs into seconds.
   [[nodiscard]] virtual double seconds_per_cost() const = 0;

@@ -25,6 +25,16 @@ MatrixOf<T> to_matrix(const Targets& targets, Index rows) {
   });
 }
 
+/// What the rounding errors of a product with one example depend on.
+struct RowSize {
+  double square = 0;  ///< of its norm
+  double largest_square = 0;
+  double nonzeros = 0;
+  double copies = 0;  ///< the rows that equal it in float32, itself too
+};
+
+std::vector<RowSize> measure_rows(const Table& table);
+
 /// A table in the forms that kernels multiply, each made when first asked for. Threads may share
 /// one. The table must outlive it.
 class Inputs {
@@ -52,6 +62,10 @@ class Inputs {
     return form<MatrixOf<T>>([&] { return to_matrix<T>(table_); });
   }
 
+  [[nodiscard]] const std::vector<RowSize>& row_sizes() const {
+    return form<std::vector<RowSize>>([&] { return measure_rows(table_); });
+  }
+
  private:
   template <typename Form>
   const Form& form(const auto& make) const {
@@ -63,10 +77,10 @@ class Inputs {
   const Table& table_;
   bool sparse_;
   mutable std::mutex mutex_;
-  mutable std::tuple<std::optional<SparseRows<float>>,
-                     std::optional<std::vector<SparseChunk<float>>>,
-                     std::optional<std::vector<SparseChunk<double>>>,
-                     std::optional<MatrixOf<float>>, std::optional<MatrixOf<double>>>
+  mutable std::tuple<
+      std::optional<SparseRows<float>>, std::optional<std::vector<SparseChunk<float>>>,
+      std::optional<std::vector<SparseChunk<double>>>, std::optional<MatrixOf<float>>,
+      std::optional<MatrixOf<double>>, std::optional<std::vector<RowSize>>>
       forms_;
 };
 

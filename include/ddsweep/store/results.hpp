@@ -44,7 +44,14 @@ struct Results {
   [[nodiscard]] std::vector<Cell> missing(std::span<const Cell> cells, const Header& run) const;
 };
 
+/// Some rows of a run, as they are stored.
+Results part_of(const Header& header, const std::vector<Column>& columns, std::vector<Row> rows);
+
 bool is_same_experiment(const Header& first, const Header& second);
+
+/// A line, after a line break, for each thing that makes them different experiments.
+std::string differences_text(const Header& first, const Header& second, std::string_view first_name,
+                             std::string_view second_name);
 
 /// Refuses, showing each difference, unless rows of the two could stand in one file.
 void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,

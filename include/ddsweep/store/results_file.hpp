@@ -16,10 +16,12 @@ class DamagedFile : public std::runtime_error {
   bool is_ours;  ///< false if too little could be read to tell
 };
 
-/// `path` must not exist yet.
-void write_results_file(const Path& path, const Results& results);
+std::string encode_results(const Results& results);
 
-/// Refuses a sound file of some other kind, or of a later format.
-Results read_results_file(const Path& path);
+/// Refuses a sound file of some other kind, or of a later format. `path` is for the messages.
+Results decode_results(std::string& bytes, const Path& path);
+
+/// Refuses a file of some other kind without reading all of it.
+void refuse_foreign_file(const Path& path);
 
 }  // namespace ddsweep

@@ -1,65 +1,51 @@
 #pragma once
 
-#include <set>
+#include <mutex>
 
-#include "ddsweep/core/files.hpp"
-#include "ddsweep/store/results.hpp"
+#include "ddsweep/store/contents.hpp"
+#include "ddsweep/store/lease.hpp"
 
 namespace ddsweep {
 
-/// A results file and the folder of immutable parts beside it, FILE.h5.parts. Its content is their
-/// union. A part is deleted only once another part holds all of its rows, so any number of
-/// processes may write at once, and be killed at any moment, with no lock.
+/// Writes a results file and the immutable parts beside it. A part is deleted only once another
+/// part holds all of its rows, so any number of processes may write at once, and be killed at any
+/// moment. They take turns at folding only so that its work stays bounded.
+///
+/// One thread may commit while another folds.
 class Store {
  public:
-  /// Reads what is there and changes nothing. Refuses a file of some other kind.
-  /// With `to_clear` it gives no results, and not even parts that conflict stop `clear`.
-  explicit Store(Path file, bool to_clear = false);
+  /// Refuses a place that cannot be written, and sets aside the files that `contents` rejected.
+  explicit Store(Contents contents);
 
   /// Without the rows that have been committed since the last fold.
-  [[nodiscard]] const Results& results() const { return results_; }
-  [[nodiscard]] Results take_results() && { return std::move(results_); }
-  /// Of the rows that it found, those that xarray or a copy of the file alone would lack.
-  [[nodiscard]] Index rows_only_in_parts() const { return rows_only_in_parts_; }
-  [[nodiscard]] Path parts_folder() const { return file_.string() + ".parts"; }
+  [[nodiscard]] const Results& results() const { return contents_.results(); }
+  [[nodiscard]] const Path& parts_folder() const { return parts_folder_; }
 
-  /// Refuses a place that cannot be written, and sets damaged files aside. Precedes any writing.
-  void prepare_to_write();
-
-  /// Deletes the results and the checkpoints.
-  void clear();
+  /// Deletes the results and the checkpoints, and makes `first` all that is stored.
+  void start_over(Results first);
 
   /// Makes rows durable, as one new part.
   void commit(Results part);
 
-  /// Adds results from elsewhere. They become durable with the next fold.
-  void include(Results other, std::string_view name);
-
-  /// Brings the file up to date with all parts, those of other writers too.
+  /// Returns once the file has all that was committed or found so far. That takes this process at
+  /// most one fold, and none if another's fold has taken its parts along.
   void fold();
 
+  /// Folds, unless another process is doing so, or has in the last so many seconds. Says
+  /// whether it did.
+  bool fold_if_older(double seconds);
+
  private:
-  /// A fold leaves one part that is a copy of the file. Reads that, and says whether there was one.
-  bool read_twin_of_file();
-  /// Returns whether any part was new.
-  bool read_new_parts();
-  void write_draft(const Draft& draft, const Results& results) const;
-  Path publish_part(Draft& draft) const;
-  void set_damaged_aside();
+  [[nodiscard]] Path write_part(std::string_view bytes) const;
+  [[nodiscard]] std::unique_ptr<Lease> take_turn() const;
+  void refresh();
+  void fold_in_turn();
+  void set_rejects_aside();
 
-  Path file_;
-  Results results_;
-  std::vector<Results> unfolded_;
-  std::set<Path> parts_;  // those whose rows we hold
-  std::set<Path> damaged_;
-  Index rows_only_in_parts_ = 0;
-  bool file_is_current_ = false;
+  Contents contents_;
+  Path parts_folder_;
+  std::mutex mutex_;
+  std::vector<Contents::Part> committed_;  // since the last refresh
 };
-
-/// Refuses a name under which nothing is stored.
-[[noreturn]] void refuse_empty_store(const Path& file);
-
-/// Everything stored under `file`, also during a run. Refuses a name with no results.
-Results read_results(const Path& file);
 
 }  // namespace ddsweep

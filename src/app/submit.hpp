@@ -6,7 +6,4 @@ namespace ddsweep {
 
 Exit submit_command(const Arguments& arguments);
 
-/// Puts the SLURM job, or array task, that this process runs in back in the queue.
-void requeue_this_job();
-
 }  // namespace ddsweep

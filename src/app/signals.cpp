@@ -1,7 +1,7 @@
+#include "app/signals.hpp"
+
 #include <atomic>
 #include <csignal>
-
-#include "ddsweep/engine/run.hpp"
 
 namespace ddsweep {
 namespace {
@@ -26,8 +26,9 @@ void catch_stop_signals() {
     action.sa_flags = static_cast<int>(signal == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART);
     sigaction(signal, &action, nullptr);
   }
-  // A file size limit should fail the write, with its message, and not kill us.
-  std::signal(SIGXFSZ, SIG_IGN);  // NOLINT(cert-err33-c): cannot fail for this signal
+  // These should fail the write and not kill us: Ctrl-C also ends the `tee` that reads our
+  // messages. Unlike SIG_IGN, a handler is not passed on to other programs.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, [](int /*signal*/) {});
 }
 
 bool stop_signalled() { return signalled; }

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <set>
+
+#include "ddsweep/engine/plan.hpp"
+#include "ddsweep/engine/run.hpp"
+#include "engine/pool.hpp"
+#include "engine/progress.hpp"
+#include "engine/recorder.hpp"
+#include "engine/scheduler.hpp"
+
+namespace ddsweep {
+
+/// A rank that has been silent for this long is given up, once nothing else is left to wait for.
+inline constexpr double kLostSeconds = 120;
+
+/// Remembers when a stop was first asked for.
+class Grace {
+ public:
+  explicit Grace(StopRequest request) : request_(std::move(request)) {}
+
+  void begin();
+  bool has_begun();
+  /// Whether a stopped run has had its time to save its work.
+  bool is_over();
+
+ private:
+  StopRequest request_;
+  std::optional<double> began_;
+};
+
+/// Hands out the tasks, and passes what comes back to the recorder.
+class Master {
+ public:
+  Master(World& world, const std::shared_ptr<const Sweep>& sweep, std::vector<Task> tasks,
+         const Cluster& cluster, Recorder& recorder, Summary& summary);
+
+  /// Until all is done, or until a stop and the tasks' answer to it.
+  void run(Grace& grace);
+
+ private:
+  void hand_out();
+  void take(Report report, Grace& grace);
+  void stop();
+  /// Names the ranks that have gone silent, and says whether only they have work.
+  bool waits_in_vain();
+
+  World& world_;
+  const Model& model_;
+  const Cluster& cluster_;
+  Recorder& recorder_;
+  Summary& summary_;
+  Progress progress_;
+  Scheduler scheduler_;
+  Pool pool_;
+  std::set<Index> named_ranks_;
+  bool stopping_ = false;
+};
+
+}  // namespace ddsweep

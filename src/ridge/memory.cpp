@@ -1,0 +1,106 @@
+#include "ridge/memory.hpp"
+
+#include <algorithm>
+
+#include "ridge/cost.hpp"
+#include "ridge/scorer.hpp"
+#include "ridge/trust.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+constexpr double kNumber = sizeof(double);
+
+// The examples, in the forms that the feature map multiplies, and the targets.
+double example_bytes(const TaskSize& size, double samples) {
+  const bool is_sparse = size.density < 1 && size.projects;
+  const double dense = size.reads_table ? 0 : kNumber;
+  const double train = size.input_bytes + (is_sparse ? 11 * size.density : dense);
+  const double test = is_sparse ? 17 * size.density : size.may_use_float ? 12 : dense;
+  return real(size.inputs) * (samples * train + real(size.test_samples) * test) +
+         kNumber *
+             (3 * samples * real(size.sides + 1) + real(size.test_samples * (size.outputs + 12)));
+}
+
+// The solvers take turns, so the hungriest counts.
+double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side) {
+  constexpr double kLanczosVectors = 60;
+  constexpr double kTileRows = 12 * kChunkRows;
+  const double samples = real(routes.samples);
+  const double sides = real(size.sides + kProbes);
+  std::vector<double> narrow{0, 0};  // the widest of those up to the threshold
+  double wide = 0;
+  double penalties = 0;
+  for (const auto* requests : {&routes.primal, &routes.dual, &routes.crowded}) {
+    const auto [below, above] = split_at(*requests, routes.samples);
+    for (const Request& request : below.last(std::min<std::size_t>(below.size(), 2)))
+      narrow.push_back(real(request.width));
+    for (const Request& request : above)
+      penalties = std::max(penalties, real(std::ssize(request.penalties)));
+    wide += real(std::ssize(above));
+  }
+  std::ranges::sort(narrow, std::greater());
+
+  const double tile = std::min(samples, kTileRows) * gram_side;
+  double numbers = gram_side * (gram_side + 4 * sides) + tile;
+  // The SVD's triangular factor, and a copy of it for all but the widest.
+  numbers = std::max(numbers, std::pow(narrow[0] + sides, 2) + std::pow(narrow[1], 2) + 2 * tile);
+  if (wide > 0) {
+    const double coefficients =
+        std::min(cost::kBandBytes / kNumber, wide * penalties * samples * sides);
+    const double steps = penalties > 1 ? kLanczosVectors : 0;
+    const double band = wide > 1 ? 0.75 : 0;  // for up to samples / 2 added features
+    numbers = std::max(numbers, (1 + band) * samples * samples + 2 * coefficients +
+                                    samples * sides * (steps + penalties) +
+                                    real(routes.widest) * (120 + sides * (penalties + 3)));
+  }
+  return kNumber * numbers;
+}
+
+double scorer_bytes(const TaskSize& size, std::span<const Routes> all, double weight_bytes,
+                    Index cells) {
+  constexpr double kCellBytes = 200;
+  double columns = 0;
+  double block = 0;  // of one family
+  for (const Routes& routes : all) {
+    for (const auto* requests : {&routes.primal, &routes.dual, &routes.crowded}) {
+      for (const Request& request : *requests)
+        columns += real(size.sides * std::ssize(request.penalties));
+    }
+    if (!routes.crowded.empty()) {
+      const double widest = real(routes.crowded.back().width);
+      block = std::max(
+          block,
+          3 * widest * std::min(widest - real(routes.crowded.front().width - size.sides), 1024.0));
+    }
+  }
+  columns = std::min(columns, real(Scorer::kPendingColumns));
+  const double rows =
+      real(std::min(std::max(size.test_samples, all.back().samples), Predictor::kMostRows));
+  const double depth =
+      real(std::min(Predictor::kDepth, std::ranges::max_element(all, {}, &Routes::widest)->widest));
+  return 1.1 * std::min(weight_bytes, Scorer::kPendingBytes) + kCellBytes * real(cells) +
+         kNumber * (std::min(rows * columns, real(Predictor::kOutputs)) + depth * (rows + columns) +
+                    block);
+}
+
+}  // namespace
+
+double task_bytes(const TaskSize& size, std::span<const Routes> all, Index held_rows,
+                  double weight_bytes, Index cells) {
+  constexpr double kBlasBytes = 12e6;  // the part of its buffer that large products touch
+  const double gram_side = real(primal_width(all));
+  double widest = 0;
+  double solver = 0;
+  for (const Routes& routes : all) {
+    widest = std::max(widest, real(routes.widest));
+    solver = std::max(solver, solver_bytes(size, routes, gram_side));
+  }
+  const double directions = size.projects ? sizeof(float) * real(size.inputs) : 0;
+  const double working = widest * (kNumber * real(held_rows + 40 + size.outputs) + directions) +
+                         solver + scorer_bytes(size, all, weight_bytes, cells);
+  return example_bytes(size, real(all.back().samples)) + working +
+         std::min(working / 4, kBlasBytes);
+}
+
+}  // namespace ddsweep::ridge

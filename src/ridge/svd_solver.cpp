@@ -1,0 +1,116 @@
+// With F = U S V', dropping the singular values below s0 * max(samples, width) * eps:
+//
+//   weights = [0 | p] + V (s / (s^2 + penalty)) U' [z | -F p].
+//
+// A QR factorisation first makes F square.
+#include "ridge/narrow_product.hpp"
+#include "ridge/qr.hpp"
+#include "ridge/solvers.hpp"
+#include "ridge/svd.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+// Enough to share the cost of running the rotations again, and few enough to take little memory.
+constexpr Index kColumnsAtOnce = 240;
+
+Eigen::VectorXd gains(const Svd& svd, double penalty) {
+  return svd.values() * svd.inverse_squares(penalty);
+}
+
+// Calls take(penalty, V * coordinates(penalty)) for each penalty.
+void for_each_penalty(const Svd& svd, std::span<const double> penalties, Index sides,
+                      const std::function<Matrix(double)>& coordinates,
+                      const std::function<void(double, const Columns&)>& take) {
+  while (!penalties.empty()) {
+    const Index count = std::min(ceil_div(kColumnsAtOnce, sides), std::ssize(penalties));
+    Matrix all(svd.values().size(), count * sides);
+    for (Index i = 0; i < count; ++i) all.middleCols(i * sides, sides) = coordinates(penalties[i]);
+    const Columns solved = svd.from_right(std::move(all));
+    for (Index i = 0; i < count; ++i) take(penalties[i], solved.middleCols(i * sides, sides));
+    penalties = penalties.subspan(count);
+  }
+}
+
+// The triangular factor of [F | z], whose leading blocks are those of the narrower F.
+Columns qr_with_targets(const Problem& problem, Index width) {
+  const Index size = width + problem.targets.cols();
+  Columns upper = Columns::Zero(size, size);
+  problem.source.for_each_tile(0, problem.samples(), width, [&](Index row, ConstView features) {
+    Matrix rows(features.rows(), size);
+    rows << features, problem.targets.middleRows(row, features.rows());
+    append_to_qr(upper, rows);
+  });
+  return upper;
+}
+
+// `square` and `targets` are the problem's own, rotated alike. `square` is overwritten.
+void solve_narrow(const Problem& problem, const Request& request, const Eigen::Ref<Columns>& square,
+                  const Columns& targets, Sink& sink) {
+  const Matrix anchor = problem.anchor_sides(request.width);
+  Columns sides = -square * anchor;
+  sides.leftCols(targets.cols()) = targets;
+  const Svd svd(square, problem.samples());
+  const Matrix along = svd.along_left(std::move(sides));
+  // Where little of p is left, that little is computed, and not the difference.
+  const auto anchor_fades = [&](double penalty) { return (penalty < svd.values().square()).all(); };
+  const auto coordinates = [&](double penalty) {
+    Matrix scaled = gains(svd, penalty).asDiagonal() * along;
+    if (anchor_fades(penalty)) {
+      scaled.rightCols(problem.pulls()).array().colwise() *= -penalty / svd.values().square();
+    }
+    return scaled;
+  };
+  for_each_penalty(svd, request.penalties, problem.sides(), coordinates,
+                   [&](double penalty, Matrix weights) {
+                     if (!anchor_fades(penalty)) weights += anchor;
+                     sink.add({problem.samples(), request.width, penalty, Solver::kSvd, weights});
+                   });
+}
+
+void solve_wide(const Problem& problem, const Request& request, Sink& sink) {
+  const Matrix anchor = problem.anchor_sides(request.width);
+  const Matrix sides = problem.dual_sides(request.width);
+  std::vector<Matrix> solutions;
+  problem.source.lend(problem.samples(), request.width, [&](View features) {
+    const Qr qr(features.transpose());
+    Columns square = qr.upper();
+    square.transposeInPlace();
+    const Svd svd(square, request.width);
+    const Matrix along = svd.along_left(sides);
+    for_each_penalty(
+        svd, request.penalties, problem.sides(),
+        [&](double penalty) -> Matrix { return gains(svd, penalty).asDiagonal() * along; },
+        [&](double /*penalty*/, const Columns& x) {
+          solutions.emplace_back(anchor + qr.from_basis(x));
+        });
+  });
+  for (std::size_t i = 0; i < solutions.size(); ++i) {
+    sink.add({problem.samples(), request.width, request.penalties[i], Solver::kSvd, solutions[i]});
+  }
+}
+
+}  // namespace
+
+void solve_by_svd(const Problem& problem, Requests requests, Sink& sink) {
+  if (requests.empty() || sink.stopping()) return;
+  const auto [narrow, wide] = split_at(requests, problem.samples());
+  if (!narrow.empty()) {
+    Columns upper = qr_with_targets(problem, narrow.back().width);
+    for (const Request& request : narrow) {
+      if (sink.stopping()) return;
+      auto square = upper.topLeftCorner(request.width, request.width);
+      const Columns targets = upper.topRightCorner(request.width, problem.targets.cols());
+      // No other width needs the widest one's factor afterwards.
+      Columns copy;
+      if (&request != &narrow.back()) copy = square;
+      solve_narrow(problem, request, copy.size() > 0 ? Eigen::Ref<Columns>(copy) : square, targets,
+                   sink);
+    }
+  }
+  for (const Request& request : wide) {
+    if (!sink.stopping()) solve_wide(problem, request, sink);
+  }
+}
+
+}  // namespace ddsweep::ridge
