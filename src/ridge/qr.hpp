@@ -36,6 +36,9 @@ class Qr {
   [[nodiscard]] Columns upper() const {
     return factors_.topRows(factors_.cols()).triangularView<Eigen::Upper>();
   }
+  [[nodiscard]] Columns upper_transposed_times(const Columns& x) const {
+    return factors_.topRows(factors_.cols()).triangularView<Eigen::Upper>().transpose() * x;
+  }
   /// Q x
   [[nodiscard]] Columns from_basis(const Columns& x) const;
   /// Replaces the factors by Q itself.

@@ -78,12 +78,19 @@ void solve_wide(const Problem& problem, const Request& request, Sink& sink) {
     square.transposeInPlace();
     const Svd svd(square, request.width);
     const Matrix along = svd.along_left(sides);
-    for_each_penalty(
-        svd, request.penalties, problem.sides(),
-        [&](double penalty) -> Matrix { return gains(svd, penalty).asDiagonal() * along; },
-        [&](double /*penalty*/, const Columns& x) {
-          solutions.emplace_back(anchor + qr.from_basis(x));
-        });
+    const auto coordinates = [&](double penalty) {
+      Matrix x = gains(svd, penalty).asDiagonal() * along;
+      // The SVD rounds every sample as the largest one. The QR factor does not, so it corrects x.
+      if (penalty == 0) {
+        const Columns residual = sides - qr.upper_transposed_times(svd.from_right(x));
+        x += gains(svd, penalty).asDiagonal() * svd.along_left(residual);
+      }
+      return x;
+    };
+    for_each_penalty(svd, request.penalties, problem.sides(), coordinates,
+                     [&](double /*penalty*/, const Columns& x) {
+                       solutions.emplace_back(anchor + qr.from_basis(x));
+                     });
   });
   for (std::size_t i = 0; i < solutions.size(); ++i) {
     sink.add({problem.samples(), request.width, request.penalties[i], Solver::kSvd, solutions[i]});
