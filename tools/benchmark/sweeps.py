@@ -118,6 +118,8 @@ MILLION_ROWS = Shape(rows=1_000_001, inputs=40, dense=True)
 
 CASES: dict[str, Callable[[Bench], Comparison]] = {
     "ridge": lambda b: ("SciPy", b.peer("ridge", "scipy"), b.ours("ridge")),
+    "ridge-mpirun": lambda b: ("SciPy", b.peer("ridge", "scipy"),
+                               b.ours("ridge", launcher=(*ONE_CORE, "mpirun", "-n", "1"))),
     "ridge-500-samples": lambda b: ridge(b, 500, range(50, 2001, 50)),
     "ridge-1500-samples": lambda b: ridge(b, 1500, range(150, 6001, 150)),
     "ridge-8000-samples": lambda b: ridge(b, 8000, range(300, 12001, 300)),
