@@ -34,7 +34,7 @@ BySeed geometric_mean(std::span<const BySeed> all) {
 Evidence weigh(std::string statistic, const BySeed& ratios, bool predicted_above, double bound) {
   std::vector<double> logs;
   for (const auto& [seed, log] : ratios.logs) logs.push_back(log);
-  const Summary summary = summarise(logs);
+  const Statistics summary = summarise(logs);
   const double margin = margin_of_mean(summary);
   Evidence evidence{std::move(statistic),
                     predicted_above,

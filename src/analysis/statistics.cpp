@@ -44,7 +44,7 @@ std::vector<double> ranks_of(std::span<const double> values) {
 
 }  // namespace
 
-Summary summarise(std::vector<double> values) {
+Statistics summarise(std::vector<double> values) {
   if (values.empty()) return {};
   std::ranges::sort(values);
   const Index count = std::ssize(values);
@@ -56,7 +56,7 @@ Summary summarise(std::vector<double> values) {
           quantile(values, 0.75)};
 }
 
-Summary summarise(Point point, std::size_t metric) {
+Statistics summarise(Point point, std::size_t metric) {
   std::vector<double> values;
   values.reserve(point.size());
   for (const Record& record : point) {
@@ -67,7 +67,7 @@ Summary summarise(Point point, std::size_t metric) {
   return summarise(std::move(values));
 }
 
-double margin_of_mean(const Summary& summary) {
+double margin_of_mean(const Statistics& summary) {
   if (summary.count < 2) return kNotMeasured;
   const double factor =
       boost::math::quantile(boost::math::students_t(real(summary.count - 1)), 0.975);

@@ -86,7 +86,7 @@ void print_curves(std::FILE* out, const Frame& frame, std::span<const std::size_
       line.add(real(count));
     }
     for (const std::size_t metric : metrics) {
-      const Summary summary = summarise(point, metric);
+      const Statistics summary = summarise(point, metric);
       for (const double value : {summary.mean, summary.deviation, summary.median,
                                  summary.lower_quartile, summary.upper_quartile}) {
         line.add(value);

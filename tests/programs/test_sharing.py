@@ -7,7 +7,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import LONG, assert_same_results, faulty, run, start, stored, table, wait_until
+from support import (
+    LONG,
+    assert_same_results,
+    faulty,
+    run,
+    start,
+    stored,
+    table,
+    wait_until,
+)
 
 ENDLESS = "network.ini --network.epochs=2000 --sweep.seed=0..99999 --sweep.width=2 --sweep.switch_point=0"
 

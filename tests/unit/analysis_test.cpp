@@ -127,7 +127,7 @@ TEST(AnalysisFindings, LocateThePeakIfThereIsOne) {
 }
 
 TEST(AnalysisStatistics, MatchTextbookValues) {
-  const Summary summary = summarise({4, 1, 3, 10, 2});
+  const Statistics summary = summarise({4, 1, 3, 10, 2});
   EXPECT_EQ(summary.median, 3);
   EXPECT_EQ(summary.upper_quartile, 4);
   EXPECT_NEAR(summary.deviation, std::sqrt(12.5), 1e-12);

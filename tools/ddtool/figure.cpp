@@ -94,7 +94,7 @@ bool shows_expectations(const Frame& frame, const Layout& layout) {
 }
 
 std::optional<Dot> dot_of(Point point, std::size_t metric, const Layout& layout, bool mean) {
-  const Summary summary = summarise(point, metric);
+  const Statistics summary = summarise(point, metric);
   const double x =
       layout.x_metric ? summarise(point, *layout.x_metric).median : point[0].at(layout.along);
   const double error = summary.count > 1 ? summary.deviation / std::sqrt(real(summary.count)) : 0;

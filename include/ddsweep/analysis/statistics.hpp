@@ -9,7 +9,7 @@ namespace ddsweep {
 
 /// With pandas' conventions: the deviation divides by count - 1, and quartiles interpolate. What
 /// there are too few values for is NaN.
-struct Summary {
+struct Statistics {
   Index count = 0;
   double mean = kNotMeasured;
   double deviation = kNotMeasured;
@@ -18,13 +18,13 @@ struct Summary {
   double upper_quartile = kNotMeasured;
 };
 
-Summary summarise(std::vector<double> values);
+Statistics summarise(std::vector<double> values);
 
 /// Over the seeds that have the metric.
-Summary summarise(Point point, std::size_t metric);
+Statistics summarise(Point point, std::size_t metric);
 
 /// Half the width of Student's 95% interval for the mean.
-double margin_of_mean(const Summary& summary);
+double margin_of_mean(const Statistics& summary);
 
 /// The least-squares slope of y on x.
 double slope(std::span<const double> x, std::span<const double> y);
