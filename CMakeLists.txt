@@ -19,6 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+find_package(nlohmann_json REQUIRED CONFIG)  # not a dependency of the installed package
 include(cmake/modules.cmake)
 
 add_subdirectory(src)

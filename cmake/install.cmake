@@ -1,4 +1,4 @@
-# Both programs, their man pages, the jobs and scripts, and a CMake package for adding feature maps.
+# Both programs, their man pages, the jobs and scripts, and a CMake package for adding models and feature maps.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS ddsweep ddtool)

@@ -18,7 +18,7 @@ endif()
 # that are declared before it.
 function(ddsweep_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES;PUBLIC_LIBRARIES")
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
   add_library(ddsweep_${name} STATIC ${sources})
   add_library(ddsweep::${name} ALIAS ddsweep_${name})
   set_target_properties(ddsweep_${name} PROPERTIES EXPORT_NAME ${name})

@@ -12,13 +12,17 @@ ddsweep_module(dense USES core
 target_compile_definitions(ddsweep_dense PUBLIC EIGEN_USE_BLAS)
 ddsweep_module(sparse USES core data dense)
 
-ddsweep_module(features USES core job data dense sparse)
-ddsweep_module(model USES core job)
-ddsweep_module(ridge USES core job data dense sparse features model LIBRARIES ${LAPACKE_LIBRARY})
+ddsweep_module(linalg USES core dense LIBRARIES ${LAPACKE_LIBRARY})
+ddsweep_module(features USES core data dense sparse)
+
+ddsweep_module(model USES core job data)
+ddsweep_module(linear USES core data dense sparse features)
+ddsweep_module(ridge USES core job data dense sparse linalg features model linear)
 ddsweep_module(network USES core job data dense sparse model)
-ddsweep_module(store USES core job hdf5 model LIBRARIES PkgConfig::libdeflate)
+ddsweep_module(store USES core job hdf5 data model
+  LIBRARIES PkgConfig::libdeflate $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX)
-ddsweep_module(analysis USES core job model store LIBRARIES Boost::headers)
+ddsweep_module(analysis USES core job data model store LIBRARIES Boost::headers)
 
 ddsweep_module(app USES core job hdf5 data features model ridge network store engine)
 ddsweep_embed(ddsweep_app kMpiScript ${PROJECT_SOURCE_DIR}/slurm/mpi.sbatch)

@@ -9,7 +9,7 @@ target_link_libraries(unit_tests PRIVATE
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(module Core Job Data Dense Features Ridge Network Store Engine Analysis)
+foreach(module Core Job Data Dense Linalg Features Ridge Network Store Engine Analysis)
   add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${module}*:*/${module}*)
   set_tests_properties(unit.${module} PROPERTIES
     LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
@@ -18,9 +18,11 @@ endforeach()
 set_property(TEST unit.Store APPEND PROPERTY
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 
-# Only so that the linter sees it: the tests build it against the installed package.
-add_executable(own_sweep EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/own_feature_map/main.cpp)
-target_link_libraries(own_sweep PRIVATE ddsweep::app)
+# Only so that the linter sees them: the tests build them against the installed package.
+foreach(example own_feature_map own_model)
+  add_executable(${example} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/${example}/main.cpp)
+  target_link_libraries(${example} PRIVATE ddsweep::app)
+endforeach()
 
 if(DDSWEEP_FUZZ)
   add_executable(parsers_fuzz fuzz/parsers_fuzz.cpp)

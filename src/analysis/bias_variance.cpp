@@ -23,27 +23,30 @@ void add_bias_and_variance(Frame& frame) {
     return record.measured() && !record.predictions.empty();
   };
   if (std::ranges::none_of(frame.records, has_predictions)) return;
-  const std::size_t loss =
-      frame.add_metric({"kept_mse", "test loss on the examples whose predictions were kept"});
-  const std::size_t bias =
-      frame.add_metric({"bias_squared", "squared bias over seeds, label noise included"});
-  const std::size_t variance =
-      frame.add_metric({"variance", "variance of the predictions over seeds"});
-  const std::size_t ensemble =
-      frame.add_metric({"ensemble_mse", "loss of the seeds' mean prediction"});
-  const std::vector<double>& targets = frame.header.kept_targets;
+  const Name loss("kept_mse");
+  const Name bias("bias_squared");
+  const Name variance("variance");
+  const Name ensemble("ensemble_mse");
+  frame.metrics.insert(frame.metrics.end(),
+                       {{loss, "test loss on the examples whose predictions were kept"},
+                        {bias, "squared bias over seeds, label noise included"},
+                        {variance, "variance of the predictions over seeds"},
+                        {ensemble, "loss of the seeds' mean prediction"}});
 
   for (const Point point : frame.points()) {
     std::vector<Record*> seeds;
-    std::size_t size = targets.size();
+    std::size_t size = std::numeric_limits<std::size_t>::max();
     for (Record& record :
          std::span(frame.records).subspan(point.data() - frame.records.data(), point.size())) {
       if (!has_predictions(record)) continue;
       seeds.push_back(&record);
       size = std::min(size, record.predictions.size());
     }
+    if (seeds.empty()) continue;
+    const std::vector<double>& targets = *seeds[0]->targets;
     const double count = real(std::ssize(seeds));
-    const double examples = static_cast<double>(size) / real(frame.header.shape.outputs);
+    const double examples =
+        static_cast<double>(size) / real(frame.headers[seeds[0]->origin].shape.outputs);
     std::vector<double> mean(size);
     for (const Record* seed : seeds) {
       for (std::size_t i = 0; i < size; ++i) mean[i] += seed->predictions[i] / count;
@@ -51,16 +54,16 @@ void add_bias_and_variance(Frame& frame) {
     double mean_loss = 0;
     double spread = 0;
     for (Record* seed : seeds) {
-      seed->values[loss] = squared_distance(seed->predictions, targets, size) / examples;
+      seed->set(loss, squared_distance(seed->predictions, targets, size) / examples);
       mean_loss += seed->values[loss] / count;
       spread += squared_distance(seed->predictions, mean, size) / examples;
     }
     if (seeds.size() < 2) continue;
     const double ensemble_loss = squared_distance(mean, targets, size) / examples;
     for (Record* seed : seeds) {
-      seed->values[variance] = spread / (count - 1);
-      seed->values[bias] = mean_loss - seed->values[variance];
-      seed->values[ensemble] = ensemble_loss;
+      seed->set(variance, spread / (count - 1));
+      seed->set(bias, mean_loss - seed->values[variance]);
+      seed->set(ensemble, ensemble_loss);
     }
   }
 }

@@ -57,39 +57,39 @@ Curve::Curve(const Frame& frame) : frame_(&frame) {
   if (records_.empty()) throw NotTested("no cell has been computed yet");
 }
 
-Curve Curve::where(Axis axis, double value) const {
+Curve Curve::where(Name axis, double value) const {
   Curve narrowed = *this;
   std::erase_if(narrowed.records_,
-                [&](const Record* record) { return record->cell[axis] != value; });
+                [&](const Record* record) { return record->number(axis) != value; });
   if (narrowed.records_.empty()) {
-    throw NotTested(fmt::format("add {} = {}", info(axis).name, value_text(value)));
+    throw NotTested(
+        fmt::format("add {} = {}", frame_->axis(axis).name(), frame_->axis(axis).text(value)));
   }
   return narrowed;
 }
 
-std::vector<double> Curve::values(Axis axis) const {
+std::vector<double> Curve::values(Name axis) const {
   std::set<double> found;
-  for (const Record* record : records_) found.insert(found.end(), record->cell[axis]);
+  for (const Record* record : records_) found.insert(found.end(), record->number(axis));
   return {found.begin(), found.end()};
-}
-
-double Curve::threshold() const {
-  return real(
-      threshold_width(frame_->header.job.model.kind, any_cell().samples(), frame_->header.shape));
 }
 
 std::string Curve::fixed_text() const {
   std::vector<std::string> parts;
-  for (const Dimension dimension : frame_->dimensions) {
-    const Axis axis = dimension.axis().value_or(Axis::kSeed);
-    if (axis == Axis::kWidth || axis == Axis::kSeed || values(axis).size() > 1) continue;
-    parts.push_back(fmt::format("{} {}", dimension.name(), value_text(any_cell()[axis])));
+  for (const Name key : frame_->dimensions) {
+    const Value value = any_cell()[key];
+    const auto differs = [&](const Record* record) { return record->cell[key] != value; };
+    if (key == kWidth || key == kSeed || !value.is_used() ||
+        std::ranges::any_of(records_, differs)) {
+      continue;
+    }
+    parts.push_back(fmt::format("{} {}", frame_->axis(key).name(), frame_->axis(key).text(value)));
   }
   return join(parts);
 }
 
 double Curve::nearest_width(double target, double least, double most) const {
-  std::vector<double> widths = values(Axis::kWidth);
+  std::vector<double> widths = values(kWidth);
   std::erase_if(widths, [&](double width) { return width < least || width > most; });
   if (widths.empty()) throw NotTested(fmt::format("add a width near {:.0f}", std::ceil(target)));
   return std::ranges::min(widths, {},
@@ -103,27 +103,25 @@ double Curve::at_threshold() const {
 }
 
 double Curve::beyond() const {
-  return nearest_width(std::max(values(Axis::kWidth).back(), 4 * threshold()), 1.5 * threshold(),
-                       kNever);
+  return nearest_width(std::max(values(kWidth).back(), 4 * threshold()), 1.5 * threshold(),
+                       kInfinity);
 }
 
-BySeed Curve::at(double width, std::string_view metric, double floor) const {
-  const std::size_t column = frame_->metric(metric);
+BySeed Curve::at(double width, Name metric, double floor) const {
   BySeed values;
-  for (const Record* record : where(Axis::kWidth, width).records_) {
-    values.logs[record->cell.seed()] = std::log(record->values[column] + floor);
+  for (const Record* record : where(kWidth, width).records_) {
+    values.logs[record->cell.seed()] = std::log(record->values[metric] + floor);
   }
   return values;
 }
 
-BySeed Curve::per_doubling(std::string_view metric, double least_width) const {
-  const std::size_t column = frame_->metric(metric);
+BySeed Curve::per_doubling(Name metric, double least_width) const {
   std::map<Index, std::pair<std::vector<double>, std::vector<double>>> lines;
   for (const Record* record : records_) {
     if (real(record->cell.width()) < least_width) continue;
     auto& [x, y] = lines[record->cell.seed()];
     x.push_back(std::log2(real(record->cell.width())));
-    y.push_back(std::log(record->values[column]));
+    y.push_back(std::log(record->values[metric]));
   }
   BySeed factors;
   for (const auto& [seed, line] : lines) {
@@ -136,12 +134,12 @@ BySeed Curve::per_doubling(std::string_view metric, double least_width) const {
 }
 
 Curve main_slice(const Frame& frame) {
-  const Curve all = Curve(frame).at_least_value(Axis::kLabelNoise);
-  std::vector<double> samples = all.values(Axis::kSamples);
+  const Curve all = Curve(frame).at_least_value(kLabelNoise);
+  std::vector<double> samples = all.values(kSamples);
   while (true) {
-    Curve slice = all.where(Axis::kSamples, samples.back());
+    Curve slice = all.where(kSamples, samples.back());
     samples.pop_back();
-    if (samples.empty() || slice.values(Axis::kWidth).back() >= 1.5 * slice.threshold()) {
+    if (samples.empty() || slice.values(kWidth).back() >= 1.5 * slice.threshold()) {
       return slice;
     }
   }

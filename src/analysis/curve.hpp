@@ -4,6 +4,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "analysis/keys.hpp"
 #include "ddsweep/analysis/claims.hpp"
 
 namespace ddsweep {
@@ -32,14 +33,17 @@ class Curve {
   /// Starts with every record. Narrow it until only width and seed vary.
   explicit Curve(const Frame& frame);
 
-  [[nodiscard]] Curve where(Axis axis, double value) const;
-  [[nodiscard]] Curve at_least_value(Axis axis) const { return where(axis, values(axis).front()); }
+  [[nodiscard]] Curve where(Name axis, double value) const;
+  /// The same curve, for an axis that its model lacks.
+  [[nodiscard]] Curve at_least_value(Name axis) const {
+    return any_cell()[axis].is_used() ? where(axis, values(axis).front()) : *this;
+  }
   /// Ascending, and never empty.
-  [[nodiscard]] std::vector<double> values(Axis axis) const;
+  [[nodiscard]] std::vector<double> values(Name axis) const;
 
   [[nodiscard]] const Frame& frame() const { return *frame_; }
   [[nodiscard]] const Cell& any_cell() const { return records_.front()->cell; }
-  [[nodiscard]] double threshold() const;
+  [[nodiscard]] double threshold() const { return (*records_.front())[kThreshold]; }
   /// "samples 3000, penalty 1e-08": the axes that do not vary.
   [[nodiscard]] std::string fixed_text() const;
 
@@ -49,10 +53,9 @@ class Curve {
   [[nodiscard]] double beyond() const;
 
   /// `floor` is added first, for losses that may be zero.
-  [[nodiscard]] BySeed at(double width, std::string_view metric = "test_mse",
-                          double floor = 1e-300) const;
+  [[nodiscard]] BySeed at(double width, Name metric = kTestMse, double floor = 1e-300) const;
   /// The factor by which a metric changes as the width doubles, fitted from `least_width` on.
-  [[nodiscard]] BySeed per_doubling(std::string_view metric, double least_width) const;
+  [[nodiscard]] BySeed per_doubling(Name metric, double least_width) const;
 
  private:
   [[nodiscard]] double nearest_width(double target, double least, double most) const;

@@ -7,35 +7,48 @@
 //                variance = (k/d) (n/k) (1 - n/k) + s n / (k - n - 1)
 //
 // and the variance is infinite between. Label noise adds to s in the variance alone.
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/derived.hpp"
+#include "analysis/keys.hpp"
 
 namespace ddsweep {
 
 void add_exact_risk(Frame& frame) {
   constexpr double kNegligiblePenalty = 1e-6;
-  const Job& job = frame.header.job;
-  if (job.data.source != "gaussian" || job.model.kind != ModelKind::kRidge ||
-      job.model.features != "identity" || job.model.bias) {
+  const auto has_formula = [](const Record& record) {
+    return record.cell[kDimension].is_used() && record.cell[paper::kFeatures].is("identity") &&
+           record.cell[paper::kBias].is("false");
+  };
+  const auto is_generated = [](const Header& header) { return header.values.contains(kDimension); };
+  if (std::ranges::none_of(frame.headers, is_generated) ||
+      std::ranges::none_of(frame.records, has_formula)) {
     return;
   }
-  const std::size_t risk = frame.add_metric({"exact_mse", "expected test loss, in theory"});
-  const std::size_t bias = frame.add_metric({"exact_bias_squared", "squared bias, in theory"});
-  const std::size_t variance = frame.add_metric({"exact_variance", "variance, in theory"});
+  const Name risk("exact_mse");
+  const Name bias("exact_bias_squared");
+  const Name variance("exact_variance");
+  frame.metrics.insert(frame.metrics.end(),
+                       {{risk, "expected test loss, in theory", false, "theory", true},
+                        {bias, "squared bias, in theory"},
+                        {variance, "variance, in theory"}});
   for (Record& record : frame.records) {
-    if (record.cell.radius() > 0 || record.cell.penalty() > kNegligiblePenalty) continue;
-    const double n = real(record.cell.samples());
-    const double k = real(record.cell.width());
-    const double seen = k / real(job.data.dimension);
-    const double unexplained = 1 - seen + job.data.noise * job.data.noise;
+    if (!has_formula(record) || record.number(paper::kRadius) > 0 ||
+        record.number(paper::kPenalty) > kNegligiblePenalty) {
+      continue;
+    }
+    const double n = record.number(kSamples);
+    const double k = record.number(kWidth);
+    const double seen = k / record.number(kDimension);
+    const double unexplained = 1 - seen + record.number(kNoise) * record.number(kNoise);
     const double noise = unexplained + record.cell.label_noise() * record.cell.label_noise();
     const double lost = std::max(1 - n / k, 0.0);
-    record.values[bias] = unexplained + seen * lost * lost;
-    record.values[variance] =
-        seen * lost * (1 - lost) +
-        (noise == 0 ? 0 : noise * std::min(n, k) / std::max(std::abs(n - k) - 1, 0.0));
-    record.values[risk] = record.values[bias] + record.values[variance];
+    record.set(bias, unexplained + seen * lost * lost);
+    record.set(variance,
+               seen * lost * (1 - lost) +
+                   (noise == 0 ? 0 : noise * std::min(n, k) / std::max(std::abs(n - k) - 1, 0.0)));
+    record.set(risk, record.values[bias] + record.values[variance]);
   }
 }
 

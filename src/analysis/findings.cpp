@@ -13,9 +13,10 @@ double norm_correlation(const Frame& frame, bool past_threshold) {
   std::vector<double> norms;
   std::vector<double> losses;
   for (const Record& record : frame.records) {
-    const Index threshold =
-        threshold_width(frame.header.job.model.kind, record.cell.samples(), frame.header.shape);
-    if (!record.measured() || (past_threshold && record.cell.width() < threshold)) continue;
+    if (!record.measured() || (past_threshold && record.number(kWidth) < record[kThreshold])) {
+      continue;
+    }
+    if (std::isnan(record[kWeightNorm] + record[kTestMse])) continue;
     norms.push_back(record.values[kWeightNorm]);
     losses.push_back(record.values[kTestMse]);
   }
@@ -26,11 +27,11 @@ double norm_correlation(const Frame& frame, bool past_threshold) {
 void find_peak(std::span<const Point> points, Findings& findings) {
   std::vector<double> losses;
   for (const Point point : points) losses.push_back(summarise(point, kTestMse).median);
-  std::vector<double> lowest_after(losses.size() + 1, kNever);
+  std::vector<double> lowest_after(losses.size() + 1, kInfinity);
   for (std::size_t i = losses.size(); i-- > 0;) {
     lowest_after[i] = std::min(losses[i], lowest_after[i + 1]);
   }
-  double lowest_before = kNever;
+  double lowest_before = kInfinity;
   double tallest = 1.05;  // anything lower is a ripple
   for (std::size_t i = 0; i < losses.size(); ++i) {
     lowest_before = std::min(lowest_before, losses[i]);
@@ -43,7 +44,7 @@ void find_peak(std::span<const Point> points, Findings& findings) {
   }
 }
 
-double first_width_within(std::span<const Point> points, std::size_t metric, double limit) {
+double first_width_within(std::span<const Point> points, Name metric, double limit) {
   const auto found = std::ranges::find_if(
       points, [&](Point point) { return summarise(point, metric).median <= limit; });
   return found == points.end() ? kNotMeasured : real(found->front().cell.width());
@@ -56,15 +57,12 @@ Findings find_features(const Experiment& experiment) {
   Findings findings{experiment.name};
   if (std::ranges::none_of(frame.records, &Record::measured)) return findings;
   const Curve curve = main_slice(frame)
-                          .at_least_value(Axis::kPenalty)
-                          .at_least_value(Axis::kRadius)
-                          .at_least_value(Axis::kSwitchPoint);
-  const auto without_width = [](const Cell& cell) {
-    return cell.with(Axis::kWidth, 0).with(Axis::kSeed, 0);
-  };
+                          .at_least_value(paper::kPenalty)
+                          .at_least_value(paper::kRadius)
+                          .at_least_value(paper::kSwitchPoint);
   std::vector<Point> points = frame.points();
   std::erase_if(points, [&](Point point) {
-    return without_width(point[0].cell) != without_width(curve.any_cell()) ||
+    return point[0].cell.setting() != curve.any_cell().setting() ||
            std::ranges::none_of(point, &Record::measured);
   });
   findings.source += ": " + curve.fixed_text();

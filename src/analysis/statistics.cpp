@@ -56,7 +56,7 @@ Statistics summarise(std::vector<double> values) {
           quantile(values, 0.75)};
 }
 
-Statistics summarise(Point point, std::size_t metric) {
+Statistics summarise(Point point, Name metric) {
   std::vector<double> values;
   values.reserve(point.size());
   for (const Record& record : point) {

@@ -6,8 +6,6 @@
 #include <cmath>
 
 #include "ddsweep/analysis/statistics.hpp"
-#include "ddsweep/core/error.hpp"
-#include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 
 namespace ddsweep {
@@ -38,6 +36,50 @@ class CsvLine {
   std::string line_;
 };
 
+/// The columns that say which cell a line is for. As in a results file, they hold numbers, and a
+/// word that stands for several has a column of its own.
+class KeyColumns {
+ public:
+  KeyColumns(const Frame& frame, std::span<const Name> dimensions) {
+    const bool has_words = std::ranges::any_of(frame.records, [](const Record& record) {
+      return record.missing || record.cell != record.resolved;
+    });
+    for (const Name key : dimensions) {
+      const Parameter& axis = frame.axis(key);
+      if (key == kRatio) columns_.push_back({frame.axis(kWidth).name(), kWidth, true});
+      columns_.push_back({axis.name(), key, axis.is_number()});
+      const auto is_word = [&](const Record& record) { return record.cell[key].is_word(); };
+      if (has_words && axis.is_number() && !axis.words.empty() &&
+          std::ranges::any_of(frame.records, is_word)) {
+        columns_.push_back({axis.name() + "_asked", key, false, &axis});
+      }
+    }
+  }
+
+  void add_names(CsvLine& line) const {
+    for (const KeyColumn& column : columns_) line.add(column.name);
+  }
+  void add_values(CsvLine& line, const Record& record) const {
+    for (const auto& [name, key, is_number, speller] : columns_) {
+      if (is_number) {
+        line.add(record.number(key));
+      } else {
+        line.add(speller != nullptr ? speller->text(record.at(key)) : record.at(key).text());
+      }
+    }
+  }
+
+ private:
+  struct KeyColumn {
+    std::string name;
+    Name key;
+    bool is_number;
+    const Parameter* speller = nullptr;
+  };
+
+  std::vector<KeyColumn> columns_;
+};
+
 }  // namespace
 
 std::string csv_field(std::string_view text) {
@@ -48,88 +90,58 @@ std::string csv_field(std::string_view text) {
 }
 
 void print_records(std::FILE* out, const Frame& frame) {
+  const KeyColumns keys(frame, frame.dimensions);
   CsvLine line(out);
-  for (const Dimension dimension : frame.dimensions) line.add(dimension.name());
-  for (const Column& metric : frame.metrics) line.add(metric.name);
-  line.add("status");
-  line.add("reason");
+  keys.add_names(line);
+  for (const Column& metric : frame.metrics) line.add(*metric.name);
+  for (const char* name : {"status", "reason", "version"}) line.add(name);
   line.end();
   for (const Record& record : frame.records) {
     if (record.missing) continue;
-    for (const Dimension dimension : frame.dimensions) line.add(record.at(dimension));
-    for (const double value : record.values) line.add(value);
+    keys.add_values(line, record);
+    for (const Column& metric : frame.metrics) line.add(record[metric.name]);
     line.add(static_cast<double>(record.status));
     line.add(record.reason);
+    line.add(record.provenance->version);
     line.end();
   }
 }
 
-void print_curves(std::FILE* out, const Frame& frame, std::span<const std::size_t> metrics) {
-  const auto dimensions = std::span(frame.dimensions).first(frame.dimensions.size() - 1);
+void print_curves(std::FILE* out, const Frame& frame, std::span<const Name> metrics) {
+  const KeyColumns keys(frame, std::span(frame.dimensions).first(frame.dimensions.size() - 1));
+  // A measure that has to be asked for may be there for only some of the seeds.
+  const auto is_counted = [common = names_of(common_columns())](Name metric) {
+    return std::ranges::count(*common, metric) == 0;
+  };
   CsvLine line(out);
-  for (const Dimension dimension : dimensions) line.add(dimension.name());
+  keys.add_names(line);
   for (const char* name : {"parameters", "count", "failed", "missing"}) line.add(name);
-  for (const std::size_t metric : metrics) {
+  for (const Name metric : metrics) {
     for (const char* statistic : {"_mean", "_std", "_median", "_q25", "_q75"}) {
-      line.add(frame.metrics[metric].name + statistic);
+      line.add(*metric + statistic);
     }
-    // A measure that has to be asked for may be there for only some of the seeds.
-    if (metric >= kCommonColumns) line.add(frame.metrics[metric].name + "_count");
+    if (is_counted(metric)) line.add(*metric + "_count");
   }
   line.end();
   for (const Point point : frame.points()) {
-    for (const Dimension dimension : dimensions) line.add(point[0].at(dimension));
+    const Record& known = representative(point);
+    keys.add_values(line, known);
     const Index measured = std::ranges::count_if(point, &Record::measured);
     const Index missing = std::ranges::count_if(point, &Record::missing);
-    line.add(point[0].values[kParameters]);
+    line.add(known[kParameters]);
     for (const Index count : {measured, std::ssize(point) - measured - missing, missing}) {
       line.add(real(count));
     }
-    for (const std::size_t metric : metrics) {
+    for (const Name metric : metrics) {
       const Statistics summary = summarise(point, metric);
       for (const double value : {summary.mean, summary.deviation, summary.median,
                                  summary.lower_quartile, summary.upper_quartile}) {
         line.add(value);
       }
-      if (metric >= kCommonColumns) line.add(real(summary.count));
+      if (is_counted(metric)) line.add(real(summary.count));
     }
     line.end();
   }
-}
-
-Arrays make_cube(const Frame& frame, std::span<const std::size_t> metrics) {
-  Arrays cube;
-  Arrays::Array blank;
-  double size = 1;
-  for (const Dimension dimension : frame.dimensions) {
-    std::vector<double> values = frame.values_of(dimension);
-    size *= real(blank.shape.emplace_back(std::ssize(values)));
-    blank.dimensions.push_back(dimension.name());
-    const bool whole = is_stored_whole(info(dimension.axis().value_or(Axis::kSeed)));
-    cube.arrays.push_back({dimension.name(), {}, std::move(values), whole, {dimension.name()}});
-  }
-  if (const double bytes = 8 * size * real(std::ssize(metrics)); bytes > available_memory()) {
-    refuse("a dense cube of these results would take {}; narrow it with --where",
-           bytes_text(bytes));
-  }
-  for (const std::size_t metric : metrics) {
-    cube.arrays.emplace_back(blank).name = frame.metrics[metric].name;
-    cube.arrays.back().values.assign(static_cast<std::size_t>(size), kNotMeasured);
-  }
-  for (const Record& record : frame.records) {
-    if (!record.measured()) continue;
-    Index position = 0;
-    for (std::size_t i = 0; i < frame.dimensions.size(); ++i) {
-      const std::vector<double>& values = cube.arrays[i].values;
-      position =
-          position * std::ssize(values) +
-          (std::ranges::lower_bound(values, record.at(frame.dimensions[i])) - values.begin());
-    }
-    for (std::size_t i = 0; i < metrics.size(); ++i) {
-      cube.arrays[frame.dimensions.size() + i].values[position] = record.values[metrics[i]];
-    }
-  }
-  return cube;
 }
 
 }  // namespace ddsweep

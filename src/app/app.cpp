@@ -7,6 +7,7 @@
 
 #include "app/blas.hpp"
 #include "app/job_arguments.hpp"
+#include "app/progress_bar.hpp"
 #include "app/sbatch.hpp"
 #include "app/signals.hpp"
 #include "app/submit.hpp"
@@ -72,6 +73,7 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
     if (!environment("SLURM_JOB_ID")) refuse("--requeue works only inside a SLURM job");
     if (options.fresh) refuse("--fresh with --requeue would start over each time");
   }
+  options.on_progress = [bar = ProgressBar()](const Progress& now) mutable { bar.show(now); };
   const Summary summary = run_sweep(world, load_sweep(arguments), options);
   const Exit status = conclude(summary, options, steady_seconds() - began);
   if (status == Exit::kStopped && arguments.has("requeue") && !cancel_signalled()) {
@@ -86,16 +88,18 @@ Exit plan_command(const Arguments& arguments) {
   const auto sweep = load_sweep(arguments);
   const Plan plan = plan_of(*sweep, arguments);
   const Forecast expected = forecast(*sweep, plan, arguments.count("threads", 1'000'000));
-  const NetworkSettings& network = sweep->job.network;
-  const bool may_end_early = network.patience > 0 || network.schedule == Schedule::kBelkin;
-  fmt::print("data     {}\n", describe(sweep->data));
+  fmt::print("data     {}\n", describe(sweep->data.first()));
   fmt::print("cells    {}\n", plan.cells);
   fmt::print("done     {} in {}\n", plan.cells - plan.missing, results_path(arguments).string());
   fmt::print("to do    {}\n", plan.missing);
   fmt::print("tasks    {}\n", expected.tasks);
-  fmt::print("time     {} {} on {}; {} of work\n", may_end_early ? "at most" : "about",
-             duration_text(expected.seconds), counted(expected.workers, "thread"),
-             duration_text(expected.core_seconds));
+  if (expected.has_times) {
+    fmt::print("time     {} {} on {}; {} of work\n", expected.may_end_early ? "at most" : "about",
+               duration_text(expected.seconds), counted(expected.workers, "thread"),
+               duration_text(expected.core_seconds));
+  } else {
+    fmt::print("time     unknown for this model\n");
+  }
   fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
              bytes_text(expected.task_bytes));
   std::fflush(stdout);
@@ -108,32 +112,35 @@ Exit dump_command(const Arguments& arguments) {
   if (!out) refuse("dump needs --out CELL.h5");
   require_replaceable(*out, "dump");
   const auto sweep = load_sweep(arguments);
-  const Cell cell = located("--cell", [&] {
-    return pick_cell(sweep->job, sweep->data.shape(), join(arguments.texts("cell"), ","));
-  });
+  const Cell cell =
+      located("--cell", [&] { return sweep->pick(join(arguments.texts("cell"), ",")); });
   require_memory(plan_cells(*sweep, {&cell, 1}));
-  Arrays dump = sweep->model->dump(cell);
-  for (const AxisInfo& axis : all_axes()) {
-    if (!has_axis(sweep->job.model.kind, axis.axis)) continue;
-    if (is_stored_whole(axis)) {
-      dump.counts[std::string(axis.name)] = static_cast<Index>(cell[axis.axis]);
-    } else {
-      dump.attributes[std::string(axis.name)] = cell[axis.axis];
+  Arrays dump = sweep->model.dump(*sweep, cell);
+  for (const Parameter& parameter : sweep->job.schema->parameters) {
+    const Value value = cell[parameter.key];
+    if (value.is_word()) {
+      dump.texts[parameter.name()] = value.text();
+    } else if (value.is_number() && parameter.is_stored_whole()) {
+      dump.counts[parameter.name()] = value.whole();
+    } else if (value.is_number()) {
+      dump.attributes[parameter.name()] = value.number();
     }
   }
   write_array_file(*out, "dump", dump);
-  say("wrote {} to {}", cell_text(cell, sweep->job.model.kind), *out);
+  say("wrote {} to {}", cell_text(cell, sweep->job), *out);
   return Exit::kDone;
 }
 
 Program describe_program(const std::function<Exit(const Arguments&)>& run) {
-  const Flag out{"out", "FILE.h5", "the results; JOB.h5 in the working directory by default"};
+  const Flag out{
+      "out", "FILE.h5",
+      "the results; by default JOB.h5 in the working directory, or results.h5 with no job file"};
   const Flag shard{"shard", "I/N", "only part I of N, counting from 0; all parts share one --out"};
   const Flag fresh{"fresh", "", "discard the stored results and start over"};
   return {"ddsweep",
           "sweeps for double descent research; ddtool reads the results",
           {{"run",
-            "JOB.ini",
+            "[JOB.ini]",
             "Compute the cells that the results lack: alone, under mpirun or under srun.",
             {out,
              {"threads", "N", "compute threads for each rank; by default, its share of the cores"},
@@ -145,7 +152,7 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
             run,
             true},
            {"plan",
-            "JOB.ini",
+            "[JOB.ini]",
             "Show the cells, those already done, and the tasks, time and memory to come.",
             {out,
              {"threads", "N", "plan for this many threads in all"},
@@ -154,7 +161,7 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
             plan_command,
             true},
            {"submit",
-            "JOB.ini",
+            "[JOB.ini]",
             "Submit the job to SLURM, with time and memory from its plan. Options after -- go to "
             "sbatch.",
             {out,
@@ -170,13 +177,14 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
             true,
             true},
            {"dump",
-            "JOB.ini",
+            "[JOB.ini]",
             "Write one cell's inputs and weights, to check or study it elsewhere.",
             {{"cell", "width=53,seed=0", "a value for each axis that has several"},
              {"out", "CELL.h5", "the file to write"}},
             dump_command,
             true}},
-          library_versions() + '\n'};
+          library_versions() + '\n',
+          job_schemas()};
 }
 
 // Only the master reads the command line and the files, so only it can find fault with them.
@@ -202,7 +210,7 @@ Exit run_on_all_ranks(std::span<const std::string> words) {
     return status;
   }
   const auto serve = [&] {
-    serve_master(*world, make_model, stop_signalled);
+    serve_master(*world, stop_signalled);
     return Exit::kDone;
   };
   if (report_errors(fmt::format("ddsweep rank {}", world->rank()), serve) != Exit::kDone) {
@@ -214,6 +222,8 @@ Exit run_on_all_ranks(std::span<const std::string> words) {
 }  // namespace
 
 int run_ddsweep(int argc, char** argv) {
+  on_message(print_over_bar);
+  register_own_models();
   make_blas_single_threaded();
   // Each thread's own heap would reserve 64 MB of what `ulimit -v` allows.
   if (!std::isinf(available_address_space())) mallopt(M_ARENA_MAX, 1);

@@ -6,20 +6,32 @@
 
 namespace ddsweep {
 
-std::unique_ptr<Model> make_model(const Job& job, const Dataset& data) {
-  return job.model.kind == ModelKind::kRidge ? make_ridge_model(job, data)
-                                             : make_network_model(job, data);
+void register_own_models() {
+  register_model("ridge", make_ridge_model());
+  register_model("network", make_network_model());
 }
 
+std::vector<Schema> job_schemas() { return model_schemas("ridge"); }
+
 std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments) {
-  Job job = read_job(arguments.operands[0], arguments.overrides);
-  Dataset data = load_dataset(job.data);
-  return std::make_shared<Sweep>(std::move(job), std::move(data), make_model);
+  if (arguments.operands.empty() && arguments.overrides.empty()) {
+    refuse(
+        "give a job file, or its keys as in --data.source=mnist --sweep.samples=100 "
+        "--sweep.width=10..300");
+  }
+  std::vector<Assignment> assignments;
+  if (!arguments.operands.empty()) assignments = read_job_file(arguments.operands[0]);
+  assignments.insert(assignments.end(), arguments.overrides.begin(), arguments.overrides.end());
+  Job job = make_job(job_schemas(), assignments);
+  // Not refused, since an override may leave a file's keys idle.
+  for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
+  Dataset data = load_dataset(data_settings(job));
+  return std::make_shared<Sweep>(std::move(job), std::move(data));
 }
 
 Path results_path(const Arguments& arguments) {
-  Path path = arguments.text("out").value_or(
-      Path(arguments.operands[0]).filename().replace_extension(".h5"));
+  const Path job = arguments.operands.empty() ? "results" : arguments.operands[0];
+  Path path = arguments.text("out").value_or(job.filename().replace_extension(".h5"));
   if (!path.has_filename()) refuse("--out must name a file, not '{}'", path.string());
   return path;
 }

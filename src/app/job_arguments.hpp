@@ -11,13 +11,16 @@ namespace ddsweep {
 
 inline constexpr Index kMostThreads = 4096;
 
-/// The one place where models are registered.
-std::unique_ptr<Model> make_model(const Job& job, const Dataset& data);
+/// The models that come with ddsweep.
+void register_own_models();
 
-/// The job file with its overrides, and its data.
+/// Those of all registered models, with the default one first.
+std::vector<Schema> job_schemas();
+
+/// The job file, if there is one, with its overrides, and its data.
 std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments);
 
-/// --out, or the job's name with .h5 in the working directory.
+/// --out, or else the job file's name with .h5, or results.h5, in the working directory.
 Path results_path(const Arguments& arguments);
 
 Shard shard_of(const Arguments& arguments);

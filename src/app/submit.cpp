@@ -39,8 +39,9 @@ std::string megabytes(double bytes) {
   return fmt::format("{:.0f}M", std::ceil((kMemoryMargin * bytes + 100e6) / 0x1p20));
 }
 
-std::vector<std::string> time_directives(const Arguments& arguments, double expected_seconds) {
-  double seconds = std::min(2 * expected_seconds + 600, kLongestRequest);
+std::vector<std::string> time_directives(const Arguments& arguments, const Forecast& expected) {
+  double seconds =
+      expected.has_times ? std::min(2 * expected.seconds + 600, kLongestRequest) : kLongestRequest;
   if (const auto time = arguments.text("time")) {
     seconds = located("--time", [&] { return parse_duration(*time); });
   }
@@ -57,8 +58,10 @@ struct JobCopy {
       : path(parts_folder_of(follow_links(out)) / (unique_name() + ".ini")) {
     // A dry run writes nothing, so its script names the job's own file.
     const bool is_copied = !arguments.has("dry-run");
-    words = {is_copied ? path : std::filesystem::absolute(arguments.operands[0]),
-             "--out=" + out.string()};
+    if (is_copied || !arguments.operands.empty()) {
+      words.push_back(is_copied ? path : std::filesystem::absolute(arguments.operands[0]));
+    }
+    words.push_back("--out=" + out.string());
     for (const Assignment& given : arguments.overrides) {
       if (!is_copied) words.push_back(fmt::format("--{}={}", given.key, given.value));
     }
@@ -94,10 +97,12 @@ Index count_shards(const Arguments& arguments, const std::optional<std::string>&
     return shards.value_or(std::lround(last) + 1);
   }
   if (!shards) {
+    const Forecast alone = forecast(sweep, plan, 1);
     const double wanted =
-        std::ceil(forecast(sweep, plan, 1).core_seconds / kSecondsPerShard / real(threads));
+        std::ceil((alone.has_times ? alone.core_seconds / kSecondsPerShard : real(alone.tasks)) /
+                  real(threads));
     const Index most = std::lround(std::clamp(wanted, 1.0, 100.0));
-    shards = std::min(most, forecast(sweep, plan, most).tasks);
+    shards = std::clamp<Index>(forecast(sweep, plan, most).tasks, 1, most);
   }
   return std::min({*shards, kLargestArray, plan.cells});
 }
@@ -131,7 +136,7 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
     return directives;
   };
 
-  std::vector<std::string> directives = time_directives(arguments, expected.seconds);
+  std::vector<std::string> directives = time_directives(arguments, expected);
   directives.push_back(fmt::format("--cpus-per-task={}", threads));
   const std::string variable = "DDSWEEP=" + shell_word(program.string());
   if (ranks) {
@@ -190,7 +195,7 @@ Exit submit_command(const Arguments& arguments) {
   warn_of_queued_jobs(store.parts_folder(), out);
   warn_of_other_runs(out, {});
   write_file(copy.path, copy.text);
-  if (fresh) store.start_over(part_of(plan.header, sweep->model->columns(), {}));
+  if (fresh) store.start_over(part_of(plan.header, sweep->columns, {}));
   std::string ids = options.submit(scripts.sweep);
   fmt::print("submitted job {}: {} for {}\n", ids, scripts.summary, counted(plan.missing, "cell"));
   write_file(store.parts_folder() / (ids + ".submitted"), "");

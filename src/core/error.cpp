@@ -4,6 +4,21 @@
 #include <new>
 
 namespace ddsweep {
+namespace {
+
+std::function<void(const std::string&)> message_listener;
+
+}  // namespace
+
+void on_message(std::function<void(const std::string&)> listener) {
+  message_listener = std::move(listener);
+}
+
+void send_message(const std::string& line) {
+  if (message_listener) message_listener(line);
+}
+
+void print_message(const std::string& line) { std::fputs((line + '\n').c_str(), stderr); }
 
 Exit report_errors(std::string_view program, const std::function<Exit()>& body) {
   try {

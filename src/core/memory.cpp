@@ -62,8 +62,7 @@ void prefer_huge_pages(std::span<std::byte> memory) {
 
 std::string large_string(std::size_t size) {
   std::string bytes;
-  bytes.reserve(size);
-  prefer_huge_pages(std::as_writable_bytes(std::span(bytes.data(), size)));
+  reserve_large(bytes, size);
   bytes.resize(size);
   return bytes;
 }

@@ -26,6 +26,7 @@ bool holds_arrays(const Path& path);
 Reading read_arrays(const Path& path, const DataSettings& settings);
 
 Dataset make_gaussian(const DataSettings& settings);
+Dataset generate(Index dimension, double noise, Index test_samples);
 
 /// Examples of the Gaussian teacher; a larger count starts with the same ones.
 Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_test, Index count);

@@ -2,10 +2,20 @@
 #include <cmath>
 
 #include "data/formats.hpp"
+#include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/random.hpp"
 
 namespace ddsweep {
+namespace {
+
+constexpr Index kTestExamples = 10'000;
+
+}  // namespace
+
+std::string generated_checksum(Index test_samples) {
+  return sha256(fmt::format("gaussian {}", test_samples > 0 ? test_samples : kTestExamples));
+}
 
 Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_test, Index count) {
   Examples examples{{count, dimension}, {1}};
@@ -23,18 +33,19 @@ Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_t
 }
 
 Dataset make_gaussian(const DataSettings& settings) {
-  constexpr Index kTestExamples = 10'000;
   if (!settings.test.empty() || settings.task == Learning::kClassification ||
       (settings.scale != Scaling::kAuto && settings.scale != Scaling::kNone)) {
     refuse(
         "gaussian data is regression, is never rescaled, and has its own test set; remove "
         "data.task, data.scale and data.test");
   }
-  located("data.dimension", [&] { require_room(kTestExamples, real(settings.dimension), 8); });
-  Dataset data;
-  data.test = gaussian_examples(settings.dimension, settings.noise, 0, true, kTestExamples);
-  data.teacher_noise = settings.noise;
-  return data;
+  return generate(settings.dimension, settings.noise, kTestExamples);
+}
+
+Dataset generate(Index dimension, double noise, Index test_samples) {
+  located("data.dimension", [&] { require_room(test_samples, real(dimension), 8); });
+  return {.test = gaussian_examples(dimension, noise, 0, true, test_samples),
+          .teacher_noise = noise};
 }
 
 }  // namespace ddsweep

@@ -7,7 +7,6 @@
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/data/named_sets.hpp"
-#include "ddsweep/job/options.hpp"
 
 namespace ddsweep {
 namespace {
@@ -41,6 +40,12 @@ TextFile read_lines(const Path& path) {
 
 Reading read_source(const Path& source, const DataSettings& settings) {
   if (std::error_code ignored; !exists(source, ignored)) {
+    if (source.string().find(',') != std::string::npos) {
+      refuse(
+          "data.source takes one value, not a list, and there is no {}; run a job for each source, "
+          "and give ddtool all their files",
+          source.string());
+    }
     refuse("data.source is not mnist, fashion-mnist or gaussian, and there is no {}",
            source.string());
   }
@@ -85,7 +90,8 @@ Dataset load_dataset(const DataSettings& settings) {
     say("warning: {}", hazard);
   }
   if (settings.test_samples > 0) data.test = data.test.slice(0, settings.test_samples);
-  data.checksum = checksum_of(data);
+  data.checksum =
+      data.teacher_noise ? generated_checksum(settings.test_samples) : checksum_of(data);
   return data;
 }
 

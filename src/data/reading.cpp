@@ -140,8 +140,9 @@ std::vector<Index> pick_columns(std::string_view key, std::string_view list,
   for (const std::string_view item : is_one_name ? std::vector{list} : split(list, ',')) {
     if (item.empty()) continue;
     std::vector<Index> found;
-    for (auto [at, end] = places.equal_range(lower(item)); at != end; ++at)
+    for (auto [at, end] = places.equal_range(lower(item)); at != end; ++at) {
       found.push_back(at->second);
+    }
     const auto differs_in_case = [&](Index i) { return names[i] != item; };
     if (!std::ranges::all_of(found, differs_in_case)) std::erase_if(found, differs_in_case);
     const double position = to_number(item).value_or(0.5);

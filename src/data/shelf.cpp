@@ -71,8 +71,9 @@ std::string unzip(zip_t* archive, const zip_stat_t& entry) {
     whole = zip_fread(file.get(), &bytes[done], wanted) == static_cast<Index>(wanted);
   }
   // It checks the CRC only on reaching the end.
-  if (char more = 0; !whole || zip_fread(file.get(), &more, 1) != 0)
+  if (char more = 0; !whole || zip_fread(file.get(), &more, 1) != 0) {
     refuse("it is damaged, or encrypted");
+  }
   return bytes;
 }
 

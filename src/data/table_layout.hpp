@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ddsweep/job/job.hpp"
+#include "ddsweep/data/settings.hpp"
 
 namespace ddsweep {
 

@@ -2,6 +2,7 @@
 
 #include "ddsweep/core/bytes.hpp"
 #include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/version.hpp"
 
 namespace ddsweep {
 namespace {
@@ -20,34 +21,38 @@ bool Grace::has_begun() {
 
 bool Grace::is_over() { return has_begun() && steady_seconds() > *began_ + kGraceSeconds; }
 
-Master::Master(World& world, const std::shared_ptr<const Sweep>& sweep, std::vector<Task> tasks,
-               const Cluster& cluster, Recorder& recorder, Summary& summary)
+Master::Master(World& world, const std::shared_ptr<const Sweep>& sweep, Plan& plan,
+               const Cluster& cluster, RowSink& sink)
     : world_(world),
-      model_(*sweep->model),
+      sweep_(*sweep),
+      aliases_(plan.aliases),
       cluster_(cluster),
-      recorder_(recorder),
-      summary_(summary),
-      progress_(summary.missing, total_cost(tasks)),
-      scheduler_(std::move(tasks), cluster),
-      pool_(sweep, cluster.ranks[0].threads) {}
+      sink_(sink),
+      provenance_({std::string(version()), measures_of(sweep->job)}),
+      summary_{plan.cells, plan.missing, std::ssize(plan.copies)},
+      cost_(total_cost(plan.tasks)),
+      scheduler_(std::move(plan.tasks), cluster),
+      pool_(sweep, cluster.ranks[0].threads) {
+  sink.add(std::move(plan.copies), {});
+}
 
-void Master::run(Grace& grace) {
+Summary Master::run(Grace& grace, const std::function<void(const Progress&)>& on_progress) {
   while (true) {
     if (grace.has_begun()) stop();
     hand_out();
-    if (scheduler_.done() || grace.is_over() || waits_in_vain()) return;
+    if (scheduler_.done() || grace.is_over() || waits_in_vain()) return summary_;
     take(pool_.collect(world_.pause()), grace);
     while (auto message = world_.poll()) take(from_bytes<Report>(std::move(message->bytes)), grace);
-    progress_.tick();
+    on_progress({summary_.missing, summary_.computed, cost_done_ / cost_});
   }
 }
 
 void Master::hand_out() {
   for (auto& [rank, bundle] : scheduler_.dispatch()) {
     for (Task& task : bundle.tasks) {
-      if (!recorder_.checkpoints().any()) break;
-      for (const std::string& key : model_.checkpoint_keys(task.cells)) {
-        task.checkpoints[key] = recorder_.checkpoints().load(key);
+      if (!sink_.has_checkpoints()) break;
+      for (const std::string& key : sweep_.model.checkpoint_keys(sweep_, task.cells)) {
+        task.checkpoints[key] = sink_.checkpoint(key);
       }
     }
     if (rank == 0) {
@@ -59,30 +64,32 @@ void Master::hand_out() {
 }
 
 void Master::take(Report report, Grace& grace) {
-  for (const Row& row : report.rows) {
+  std::vector<Row> rows;
+  rows.reserve(report.rows.size());
+  const std::function add = [&](Row row) {
     if (!row.ok()) ++summary_.failures[row.reason];
-  }
+    rows.emplace_back(std::move(row)).provenance = provenance_;
+  };
+  for (Row& row : report.rows) aliases_.spread(std::move(row), add);
   for (const Index bundle : report.finished_bundles) scheduler_.finish(bundle);
   if (report.wants_stop) grace.begin();
-  summary_.computed += std::ssize(report.rows);
-  progress_.add(std::ssize(report.rows), report.cost_done);
-  recorder_.add(std::move(report.rows), std::move(report.checkpoints));
+  summary_.computed += std::ssize(rows);
+  cost_done_ += report.cost_done;
+  sink_.add(std::move(rows), std::move(report.checkpoints));
 }
 
 void Master::stop() {
   if (std::exchange(stopping_, true)) return;
   scheduler_.cancel();
   pool_.stop();
-  recorder_.hurry();
+  sink_.hurry();
   for (Index rank = 1; rank < world_.size(); ++rank) world_.send(rank, to_bytes(Order(Stop{})));
-  progress_.erase();
   say("stopping: saving what is done");
 }
 
 bool Master::waits_in_vain() {
   for (const Index rank : world_.silent_ranks(stopping_ ? kAnswerSeconds : kNamedSeconds)) {
     if (!named_ranks_.insert(rank).second) continue;
-    progress_.erase();
     say("rank {} on {} has gone silent", rank, cluster_.host_names[cluster_.ranks[rank].host]);
   }
   return scheduler_.runs_only_on(world_.silent_ranks(stopping_ ? kAnswerSeconds : kLostSeconds));

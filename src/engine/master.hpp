@@ -5,8 +5,7 @@
 #include "ddsweep/engine/plan.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "engine/pool.hpp"
-#include "engine/progress.hpp"
-#include "engine/recorder.hpp"
+#include "engine/row_sink.hpp"
 #include "engine/scheduler.hpp"
 
 namespace ddsweep {
@@ -29,14 +28,15 @@ class Grace {
   std::optional<double> began_;
 };
 
-/// Hands out the tasks, and passes what comes back to the recorder.
+/// Hands out a plan's tasks, and passes what comes back to a sink.
 class Master {
  public:
-  Master(World& world, const std::shared_ptr<const Sweep>& sweep, std::vector<Task> tasks,
-         const Cluster& cluster, Recorder& recorder, Summary& summary);
+  /// Takes the plan's tasks and copies.
+  Master(World& world, const std::shared_ptr<const Sweep>& sweep, Plan& plan,
+         const Cluster& cluster, RowSink& sink);
 
   /// Until all is done, or until a stop and the tasks' answer to it.
-  void run(Grace& grace);
+  Summary run(Grace& grace, const std::function<void(const Progress&)>& on_progress);
 
  private:
   void hand_out();
@@ -46,11 +46,14 @@ class Master {
   bool waits_in_vain();
 
   World& world_;
-  const Model& model_;
+  const Sweep& sweep_;
+  const Aliases& aliases_;
   const Cluster& cluster_;
-  Recorder& recorder_;
-  Summary& summary_;
-  Progress progress_;
+  RowSink& sink_;
+  Interned<Provenance> provenance_;
+  Summary summary_;
+  double cost_;
+  double cost_done_ = 0;
   Scheduler scheduler_;
   Pool pool_;
   std::set<Index> named_ranks_;

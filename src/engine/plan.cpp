@@ -8,26 +8,71 @@
 #include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/core/version.hpp"
-#include "ddsweep/data/sample.hpp"
 #include "engine/cluster.hpp"
 
 namespace ddsweep {
 
-Sweep::Sweep(Job given_job, Dataset given_data, const ModelFactory& make_model)
-    : job(std::move(given_job)), data(std::move(given_data)), reading_bytes(peak_memory()) {
-  check_job_fits_data(job, data);
-  model = make_model(job, data);
-}
-
 namespace {
 
 // A row as it is held, and twice more in the bytes of a file.
-double row_bytes(const Sweep& sweep, const Header& header) {
+double row_bytes(const Sweep& sweep) {
   constexpr double kBareRowBytes = 530;
-  constexpr double kHistoryBytes = 8000;
-  return kBareRowBytes + 24 * real(std::ssize(sweep.model->columns())) +
-         16 * real(std::ssize(header.kept_targets)) +
-         (sweep.job.measure.history ? kHistoryBytes : 0);
+  constexpr double kSnapshotBytes = 240;
+  return kBareRowBytes + 24 * real(std::ssize(sweep.columns)) +
+         16 * sweep.job[kPredictions].number() * real(sweep.data.first().shape().outputs) +
+         kSnapshotBytes * real(sweep.model.history_length(sweep.job));
+}
+
+Header header_for(const Sweep& sweep, const Contents* contents) {
+  Header header{.job = sweep.job,
+                .data_checksum = sweep.data.first().checksum,
+                .shape = sweep.data.first().shape(),
+                .ladders = sweep.ladders(),
+                .program_version = std::string(version()),
+                .started = unix_seconds()};
+  if (contents == nullptr || contents->results().rows.empty()) return header;
+  const Header& stored = contents->results().header;
+  if (is_compatible(stored, header)) header.inherit_axes(stored);
+  try {
+    require_same_experiment(stored, header, contents->file().string(), "the job");
+  } catch (const InputError& error) {
+    const std::string lists = lists_to_join(stored, header);
+    refuse("{}\n{} another --out, or discard the stored results with --fresh.", error.what(),
+           lists.empty() ? "Choose"
+                         : fmt::format("To keep both in one file, give {}. Or choose", lists));
+  }
+  return header;
+}
+
+// Moves the cells whose result some stored row has from `missing` to the rows that it returns.
+std::vector<Row> take_copies(const Sweep& sweep, const Results& stored,
+                             std::vector<Cell>& missing) {
+  const auto is_alias = [](const Row& row) { return row.cell != row.resolved; };
+  if (missing.empty() || (!sweep.has_aliases() && std::ranges::none_of(stored.rows, is_alias))) {
+    return {};
+  }
+  const MeasureCounts wanted = measures_of(sweep.job);
+  std::map<Cell, const Row*> known;
+  for (const Row& row : stored.rows) {
+    if (row.is_complete(wanted)) known.emplace_hint(known.end(), row.resolved, &row);
+  }
+  std::vector<Row> copies;
+  std::erase_if(missing, [&](const Cell& cell) {
+    const auto found = known.find(sweep.resolve(cell));
+    if (found == known.end()) return false;
+    copies.emplace_back(*found->second).cell = cell;
+    copies.back().set(kSeconds, 0);
+    return true;
+  });
+  return copies;
+}
+
+std::vector<Cell> asked_of_shard(const Sweep& sweep, std::vector<Cell> grid, Shard shard) {
+  const std::vector<Cell> share = cells_of_shard(sweep, resolved_cells(sweep, grid), shard);
+  std::erase_if(grid, [&](const Cell& cell) {
+    return !std::ranges::binary_search(share, sweep.resolve(cell));
+  });
+  return grid;
 }
 
 Cluster this_process(const Plan& plan) {
@@ -39,47 +84,37 @@ Cluster this_process(const Plan& plan) {
 
 Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells) {
   constexpr double kProgramBytes = 40e6;
-  Plan plan{.cells = std::ssize(cells),
-            .missing = std::ssize(cells),
-            .tasks = make_tasks(*sweep.model, cells)};
-  plan.demand = {.rank_bytes = kProgramBytes + sweep.data.memory(),
+  Plan plan{
+      .cells = std::ssize(cells), .missing = std::ssize(cells), .tasks = make_tasks(sweep, cells)};
+  const bool has_several = sweep.job.list(kDimension).size() + sweep.job.list(kNoise).size() > 2;
+  plan.demand = {.rank_bytes = kProgramBytes + sweep.data.first().memory() +
+                               (has_several ? DataSource::kIdleBytes : 0),
                  .task_bytes = largest_memory(plan.tasks),
-                 .threads = sweep.model->thread_limits()};
+                 .threads = sweep.model.thread_limits()};
   return plan;
 }
 
 Plan make_plan(const Sweep& sweep, const Contents* contents, Shard shard) {
   const Results nothing;
   const Results& stored = contents != nullptr ? contents->results() : nothing;
-  const std::vector<Cell> grid = cells_of(sweep.job, sweep.data.shape());
-  Header header;
-  header.job = sweep.job;
-  header.data_checksum = sweep.data.checksum;
-  header.shape = sweep.data.shape();
-  header.ladder = ladder_of(sweep.job, grid);
-  for (Index row = 0; row < sweep.job.measure.predictions; ++row) {
-    for (Index k = 0; k < header.shape.outputs; ++k) {
-      header.kept_targets.push_back(sweep.data.test.targets.at(row, k));
-    }
-  }
-  header.program_version = version();
-  header.started = unix_seconds();
-  if (!stored.rows.empty()) {
-    try {
-      require_same_experiment(stored.header, header, contents->file().string(), "the job");
-    } catch (const InputError& error) {
-      refuse("{}\nChoose another --out, or discard the stored results with --fresh.", error.what());
-    }
-  }
-  header.done_at_start = std::ssize(grid) - std::ssize(stored.missing(grid, header));
-
-  const std::vector<Cell> cells = cells_of_shard(*sweep.model, grid, shard);
-  Plan plan = plan_cells(sweep, stored.missing(cells, header));
-  plan.cells = std::ssize(cells);
+  Header header = header_for(sweep, contents);
+  std::vector<Cell> cells = cells_of(sweep.job);
+  std::vector<Cell> missing = stored.missing(cells, sweep.job);
+  header.done_at_start = std::ssize(cells) - std::ssize(missing);
   // Shards end by holding each other's rows too.
-  plan.demand.master_bytes =
-      row_bytes(sweep, header) *
-      real(std::ssize(stored.rows) + std::ssize(grid) - header.done_at_start);
+  const Index rows = std::ssize(stored.rows) + std::ssize(missing);
+  if (shard.count > 1) {
+    cells = asked_of_shard(sweep, std::move(cells), shard);
+    missing = stored.missing(cells, sweep.job);
+  }
+  std::vector<Row> copies = take_copies(sweep, stored, missing);
+
+  Plan plan = plan_cells(sweep, resolved_cells(sweep, missing));
+  plan.cells = std::ssize(cells);
+  plan.missing = std::ssize(missing) + std::ssize(copies);
+  plan.aliases = Aliases(sweep, missing);
+  plan.copies = std::move(copies);
+  plan.demand.master_bytes = row_bytes(sweep) * real(rows);
   plan.header = std::move(header);
   return plan;
 }
@@ -92,8 +127,12 @@ Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> wor
   // Even timing the model needs the address space of one thread.
   if (cluster.least_address_space < 0) require_memory(plan);
   if (plan.tasks.empty()) return result;
-  const std::vector<Task> tasks = divide_tasks(*sweep.model, plan.tasks, result.workers);
-  const double seconds_per_cost = sweep.model->seconds_per_cost();
+  const std::vector<Task> tasks = divide_tasks(sweep, plan.tasks, result.workers);
+  const std::optional<double> timed = sweep.model.seconds_per_cost(sweep);
+  const double seconds_per_cost = timed.value_or(0);
+  result.has_times = timed.has_value();
+  result.may_end_early =
+      std::ranges::any_of(tasks, [](const Task& task) { return task.estimate.may_end_early; });
   result.tasks = std::ssize(tasks);
   result.core_seconds = total_cost(plan.tasks) * seconds_per_cost;
   result.seconds = longest_share(tasks, result.workers) * seconds_per_cost;

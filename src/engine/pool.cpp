@@ -7,6 +7,8 @@
 #include <mutex>
 #include <utility>
 
+#include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/error.hpp"
 #include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
@@ -25,14 +27,30 @@ struct Pool::Shared {
 
 namespace {
 
-class TaskRun final : public Reporter {
+struct KeptTargets {
+  KeptTargets(const Dataset& data, Index examples) {
+    std::vector<double> all;
+    for (Index row = 0; row < examples; ++row) {
+      for (Index k = 0; k < data.shape().outputs; ++k) all.push_back(data.test.targets.at(row, k));
+    }
+    values = Interned(std::move(all));
+  }
+
+  Interned<std::vector<double>> values;
+};
+
+class TaskReporter final : public Reporter {
  public:
-  TaskRun(Pool::Shared& shared, const Task& task)
-      : shared_(shared), task_(task), emitted_(task.cells.size()) {}
+  TaskReporter(Pool::Shared& shared, const Task& task)
+      : shared_(shared),
+        sweep_(*shared.sweep),
+        task_(task),
+        emitted_(task.cells.size()),
+        names_(sweep_.blank_row(task.cells.front()).values.names()) {}
 
   void run() {
     try {
-      shared_.sweep->model->run(task_.cells, *this);
+      sweep_.model.run(sweep_, task_.cells, *this);
       if (!stopping()) fail_rest(Status::kError, "the model gave no result");
     } catch (const std::bad_alloc&) {
       fail_rest(Status::kOutOfMemory, "out of memory");
@@ -43,7 +61,12 @@ class TaskRun final : public Reporter {
   }
 
   void emit(Row row) override {
-    emitted_.at(std::ranges::lower_bound(task_.cells, row.cell) - task_.cells.begin()) = true;
+    const auto cell = std::ranges::lower_bound(task_.cells, row.cell);
+    if (cell == task_.cells.end() || *cell != row.cell || emitted_[cell - task_.cells.begin()]) {
+      fail("the model gave a row that was not asked for");
+    }
+    complete(row);
+    emitted_[cell - task_.cells.begin()] = true;
     const std::scoped_lock lock(shared_.mutex);
     shared_.report.rows.push_back(std::move(row));
   }
@@ -67,19 +90,40 @@ class TaskRun final : public Reporter {
   }
 
  private:
+  // A model of the user's may be at fault, and no number of its may be dropped in silence.
+  void complete(Row& row) {
+    if (row.values.names() != names_) {
+      fail(
+          "a row must start as the sweep's blank_row, and set only columns that its model "
+          "declares");
+    }
+    if (std::isnan(row[kSeconds])) {
+      const double now = steady_seconds();
+      row.set(kSeconds, now - std::exchange(last_row_, now));
+    }
+    if (row.predictions.empty()) return;
+    const auto data = sweep_.data.of(row.cell);
+    row.targets = data->derived<KeptTargets>({}, *data, sweep_.job[kPredictions].whole()).values;
+    if (row.predictions.size() != row.targets->size()) {
+      fail("the model's predictions are not those that measure.predictions asks for");
+    }
+  }
+
   void fail_rest(Status status, const std::string& reason) {
-    const Model& model = *shared_.sweep->model;
     for (std::size_t i = 0; i < emitted_.size(); ++i) {
       if (emitted_[i]) continue;
-      Row row = model.blank_row(task_.cells[i]);
+      Row row = sweep_.blank_row(task_.cells[i]);
       row.set_failed(status, reason);
       emit(std::move(row));
     }
   }
 
   Pool::Shared& shared_;
+  const Sweep& sweep_;
   const Task& task_;
   std::vector<bool> emitted_;
+  Values::Names names_;
+  double last_row_ = steady_seconds();
   double share_ = 0;
 };
 
@@ -93,7 +137,7 @@ void run_bundles(const std::shared_ptr<Pool::Shared>& shared) {
     shared->queue.pop_front();
     lock.unlock();
     for (const Task& task : bundle.tasks) {
-      if (!shared->stopping) TaskRun(*shared, task).run();
+      if (!shared->stopping) TaskReporter(*shared, task).run();
     }
     lock.lock();
     shared->report.finished_bundles.push_back(bundle.id);

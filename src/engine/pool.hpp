@@ -4,7 +4,6 @@
 #include <thread>
 #include <vector>
 
-#include "ddsweep/engine/sweep.hpp"
 #include "engine/messages.hpp"
 
 namespace ddsweep {

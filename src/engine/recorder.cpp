@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
@@ -20,6 +21,16 @@ constexpr double kCommitRestPerWriter =
 constexpr double kLongestCommitRest = 15;
 constexpr double kLongestUsualFoldRest = 120;
 constexpr double kLongestFoldRest = 3600;
+
+std::vector<Row> joined(std::vector<std::vector<Row>> batches) {
+  std::size_t count = 0;
+  for (const std::vector<Row>& batch : batches) count += batch.size();
+  std::vector<Row> rows;
+  reserve_large(rows, count);
+  for (std::vector<Row>& batch : batches)
+    std::ranges::move(std::exchange(batch, {}), std::back_inserter(rows));
+  return rows;
+}
 
 }  // namespace
 
@@ -44,11 +55,12 @@ struct Recorder::Shared {
       changed.wait_for(lock, Seconds(rest), [&] { return stage > Stage::kRunning; });
       changed.wait(lock, [&] { return has_news() || stage >= Stage::kLastCommit; });
       if (!has_news()) return;
-      std::vector<Row> new_rows = std::exchange(rows, {});
+      auto batches = std::exchange(rows, {});
       const auto new_states = std::exchange(states, {});
       lock.unlock();
 
       const double began = steady_seconds();
+      std::vector<Row> new_rows = joined(std::move(batches));
       const bool any_rows = !new_rows.empty();
       const bool any_ok = std::ranges::any_of(new_rows, &Row::ok);
       // Rows first: a checkpoint may be past the network that they describe.
@@ -110,7 +122,7 @@ struct Recorder::Shared {
   std::mutex mutex;  // for all below
   std::condition_variable changed;
   Stage stage = Stage::kRunning;
-  std::vector<Row> rows;
+  std::vector<std::vector<Row>> rows;  // as they came, which spares moving them as more come
   std::map<std::string, std::string> states;
   bool unfolded = false;
   std::exception_ptr error;
@@ -144,7 +156,7 @@ bool Recorder::advanced() const { return shared_->advanced; }
 void Recorder::add(std::vector<Row> rows, std::map<std::string, std::string> states) {
   const std::scoped_lock lock(shared_->mutex);
   const bool had_news = shared_->has_news();
-  std::ranges::move(rows, std::back_inserter(shared_->rows));
+  if (!rows.empty()) shared_->rows.push_back(std::move(rows));
   states.merge(shared_->states);  // of two states for one key, the newer stays
   shared_->states = std::move(states);
   if (shared_->has_news() != had_news) shared_->changed.notify_all();

@@ -5,28 +5,32 @@
 
 #include "ddsweep/store/checkpoints.hpp"
 #include "ddsweep/store/store.hpp"
-#include "engine/messages.hpp"
+#include "engine/row_sink.hpp"
 
 namespace ddsweep {
 
 /// Passes what workers report to the store: often, so that a kill loses little, yet never so often
 /// that the disk is busy for more than a few percent of the time. One thread commits and another
 /// folds, so the caller never waits for the disk, and a commit never waits for a fold.
-class Recorder {
+class Recorder final : public RowSink {
  public:
   /// `writers` is the number of processes that may be sharing the store.
   Recorder(std::shared_ptr<Store> store, Header header, std::vector<Column> columns, Index writers);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   /// Commits what is left. A fold under way is left running.
-  ~Recorder();
+  ~Recorder() override;
 
   Checkpoints& checkpoints();
+  [[nodiscard]] bool has_checkpoints() override { return checkpoints().any(); }
+  [[nodiscard]] std::string checkpoint(const std::string& key) override {
+    return checkpoints().load(key);
+  }
 
   /// Throws what either thread has failed with.
-  void add(std::vector<Row> rows, std::map<std::string, std::string> states);
+  void add(std::vector<Row> rows, std::map<std::string, std::string> states) override;
   /// From now on, commits at once and starts no fold until `finish`.
-  void hurry();
+  void hurry() override;
   /// Commits what is left, and folds. False if `give_up` is true before the fold has ended.
   bool finish(const std::function<bool()>& give_up);
 

@@ -8,8 +8,8 @@
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/other_runs.hpp"
-#include "ddsweep/job/options.hpp"
 #include "engine/master.hpp"
+#include "engine/recorder.hpp"
 
 namespace ddsweep {
 namespace {
@@ -34,7 +34,7 @@ std::vector<RankReport> gather_reports(World& world, Grace& grace) {
 
 void start_workers(World& world, const Sweep& sweep, const Cluster& cluster, Grace& grace) {
   if (world.size() == 1) return;
-  std::string data = to_bytes(sweep.data);
+  std::string data = to_bytes<Dataset>(sweep.data.first());
   const Settings job = settings_of(sweep.job);
   for (Index rank = 1; rank < world.size(); ++rank) {
     world.send(rank, to_bytes(Order(Start{job, cluster.ranks[rank].threads})));
@@ -47,20 +47,48 @@ void start_workers(World& world, const Sweep& sweep, const Cluster& cluster, Gra
 }
 
 // A kill between a task's last rows and the removal of its checkpoints leaves those behind.
-void remove_spent_checkpoints(const Sweep& sweep, const Results& stored, const Header& header,
-                              Checkpoints& checkpoints) {
+void remove_spent_checkpoints(const Sweep& sweep, const Results& stored, Checkpoints& checkpoints) {
   if (!checkpoints.any()) return;
-  const std::vector<Cell> grid = cells_of(sweep.job, sweep.data.shape());
-  if (!stored.missing(grid, header).empty()) return;
+  const std::vector<Cell> grid = cells_of(sweep.job);
+  if (!stored.missing(grid, sweep.job).empty()) return;
   std::map<std::string, std::string> spent;
-  for (const Task& task : make_tasks(*sweep.model, grid)) {
-    if (task.estimate.sequential) continue;  // a longer chain goes on from where this one ended
-    for (const std::string& key : sweep.model->checkpoint_keys(task.cells)) spent[key];
+  for (const Task& task : make_tasks(sweep, resolved_cells(sweep, grid))) {
+    if (task.is_chain) continue;  // a longer chain goes on from where this one ended
+    for (const std::string& key : sweep.model.checkpoint_keys(sweep, task.cells)) spent[key];
   }
   checkpoints.save(spent);
 }
 
+void divide_among(const Cluster& cluster, const Sweep& sweep, Plan& plan) {
+  const Index workers = std::max<Index>(cluster.room_for(largest_memory(plan.tasks)), 1);
+  plan.tasks = divide_tasks(sweep, std::move(plan.tasks), workers);
+}
+
+class FunctionSink final : public RowSink {
+ public:
+  explicit FunctionSink(const std::function<void(Row)>& take) : take_(take) {}
+
+  void add(std::vector<Row> rows, std::map<std::string, std::string> /*checkpoints*/) override {
+    for (Row& row : rows) take_(std::move(row));
+  }
+
+ private:
+  const std::function<void(Row)>& take_;
+};
+
 }  // namespace
+
+Summary run(Job job, Dataset data, const std::function<void(Row)>& sink, const StopRequest& stop) {
+  const auto sweep = std::make_shared<const Sweep>(std::move(job), std::move(data));
+  Plan plan = make_plan(*sweep, nullptr, {});
+  const Cluster cluster = make_cluster(std::array{report_this_rank()}, std::nullopt, plan.demand);
+  require_memory(plan, cluster.most_task_bytes());
+  divide_among(cluster, *sweep, plan);
+  World world(World::Alone{});
+  FunctionSink rows(sink);
+  Grace grace(stop);
+  return Master(world, sweep, plan, cluster, rows).run(grace, [](const Progress& /*progress*/) {});
+}
 
 Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
                   const RunOptions& options) {
@@ -72,7 +100,7 @@ Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
   const Cluster cluster = make_cluster(reports, options.threads, plan.demand);
   require_memory(plan, cluster.most_task_bytes());
 
-  say("data: {}", describe(sweep->data));
+  say("data: {}", describe(sweep->data.first()));
   for (const std::string& note : cluster.notes) say("note: {}", note);
   if (!options.fresh && contents.rows_only_in_parts() > 0 && options.shard.count == 1 &&
       !exists(options.out)) {
@@ -85,27 +113,25 @@ Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
     warn_of_other_runs(options.out, options.shard);
     lease = announce_run(store->parts_folder(), options.shard);
     // With no rows yet, this lets `ddtool status` know the grid from the start.
-    Results first = part_of(plan.header, sweep->model->columns(), {});
+    Results first = part_of(plan.header, sweep->columns, {});
     options.fresh ? store->start_over(std::move(first)) : store->commit(std::move(first));
   }
 
   Summary summary{plan.cells, plan.missing};
-  Recorder recorder(store, plan.header, sweep->model->columns(), options.shard.count);
+  Recorder recorder(store, plan.header, sweep->columns, options.shard.count);
   if (plan.missing > 0) {
-    const Index workers = cluster.room_for(largest_memory(plan.tasks));
-    std::vector<Task> tasks =
-        divide_tasks(*sweep->model, std::move(plan.tasks), std::max<Index>(workers, 1));
+    divide_among(cluster, *sweep, plan);
     say("{}: {} to compute in {}, on {} with {} in all", counted(plan.cells, "cell"),
         plan.missing == plan.cells ? "all" : counted(plan.missing, "missing cell"),
-        counted(std::ssize(tasks), "task"), counted(world.size(), "rank"),
+        counted(std::ssize(plan.tasks), "task"), counted(world.size(), "rank"),
         counted(cluster.threads(), "thread"));
     start_workers(world, *sweep, cluster, grace);
-    Master(world, sweep, std::move(tasks), cluster, recorder, summary).run(grace);
+    summary = Master(world, sweep, plan, cluster, recorder).run(grace, options.on_progress);
   }
   summary.folded = recorder.finish([&] { return grace.is_over(); });
   summary.advanced = recorder.advanced();
   if (summary.folded) {
-    remove_spent_checkpoints(*sweep, store->results(), plan.header, recorder.checkpoints());
+    remove_spent_checkpoints(*sweep, store->results(), recorder.checkpoints());
   }
   return summary;
 }

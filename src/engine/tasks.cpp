@@ -7,31 +7,36 @@
 #include <queue>
 
 #include "ddsweep/core/error.hpp"
-#include "ddsweep/core/text.hpp"
+#include "ddsweep/job/axis_values.hpp"
 
 namespace ddsweep {
 namespace {
 
-Task task_of(const Model& model, std::vector<Cell> cells) {
-  Estimate estimate = model.estimate(cells);
+Task task_of(const Sweep& sweep, std::vector<Cell> cells) {
+  Estimate estimate = sweep.model.estimate(sweep, cells);
+  estimate.bytes += sweep.data.extra_bytes(cells.front());
+  const bool is_chain = sweep.model.dependence(cells.front()) == Dependence::kChained;
   // Rounded, so that shards agree although their maths libraries differ in the last digit.
   estimate.cost = std::ceil(static_cast<float>(std::min(estimate.cost, 1e30)));
-  return {std::move(cells), estimate};
+  return {std::move(cells), estimate, is_chain};
 }
 
 // A task whose copies share its cells, so that trial divisions are cheap to keep.
 struct Piece {
   explicit Piece(Task given)
-      : estimate(given.estimate), task(std::make_shared<Task>(std::move(given))) {}
+      : estimate(given.estimate),
+        is_chain(given.is_chain),
+        task(std::make_shared<Task>(std::move(given))) {}
 
   Estimate estimate;
+  bool is_chain;
   std::shared_ptr<Task> task;
   bool whole = false;  // no cut is worth making
 };
 
 void sort_by_priority(auto& tasks) {
   std::ranges::stable_sort(tasks, std::greater(), [](const auto& task) {
-    return std::pair(task.estimate.sequential, task.estimate.cost);
+    return std::pair(task.is_chain, task.estimate.cost);
   });
 }
 
@@ -56,20 +61,19 @@ std::vector<Slot> simulate(const auto& tasks, Index workers) {
   return slots;
 }
 
-// The cut between two widths or numbers of samples whose costlier side costs least, by bisection.
-std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& task,
+// The cut between two values of an axis whose costlier side costs least, by bisection.
+std::optional<std::pair<Task, Task>> best_cut(const Sweep& sweep, const Task& task,
                                               double most_bytes) {
   constexpr double kLeastGain = 0.03;
   constexpr std::size_t kFinestShare = 64;  // each trial takes a pass over all the cells
   std::optional<std::pair<Task, Task>> best;
   double least = (1 - kLeastGain) * task.estimate.cost;
-  for (const Axis axis : {Axis::kSamples, Axis::kWidth}) {
-    std::vector<double> cuts;
+  for (const Name axis : sweep.model.sharing(sweep, task.cells.front()).cuts) {
+    std::vector<Value> cuts;
     for (const Cell& cell : task.cells) {
       if (cuts.empty() || cuts.back() != cell[axis]) cuts.push_back(cell[axis]);
     }
-    if (!std::ranges::is_sorted(cuts)) std::ranges::sort(cuts);
-    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    cuts = sorted_set(std::move(cuts));
     for (auto rest = std::span(cuts).subspan(1); !rest.empty();) {
       const std::size_t middle = rest.size() / 2;
       const auto is_below = [&](const Cell& cell) { return cell[axis] < rest[middle]; };
@@ -79,7 +83,7 @@ std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& ta
       above.reserve(task.cells.size() - below.capacity());
       std::ranges::partition_copy(task.cells, std::back_inserter(below), std::back_inserter(above),
                                   is_below);
-      std::pair sides(task_of(model, std::move(below)), task_of(model, std::move(above)));
+      std::pair sides(task_of(sweep, std::move(below)), task_of(sweep, std::move(above)));
       const double low = sides.first.estimate.cost;
       const double high = sides.second.estimate.cost;
       if (std::max(low, high) < least &&
@@ -87,22 +91,47 @@ std::optional<std::pair<Task, Task>> best_cut(const Model& model, const Task& ta
         least = std::max(low, high);
         best = std::move(sides);
       }
-      if (std::abs(low - high) < kLeastGain * high || kFinestShare * rest.size() < cuts.size())
+      if (std::abs(low - high) < kLeastGain * high || kFinestShare * rest.size() < cuts.size()) {
         break;
+      }
       rest = low < high ? rest.subspan(middle + 1) : rest.first(middle);
     }
   }
   return best;
 }
 
+/// Tells which task a cell starts in.
+class TaskKeys {
+ public:
+  using Key = std::pair<Cell, Dependence>;
+
+  explicit TaskKeys(const Sweep& sweep) : sweep_(sweep) {}
+
+  Key operator()(const Cell& cell) {
+    const Dependence dependence = sweep_.model.dependence(cell);
+    const auto [known, is_new] = unshared_.try_emplace({&cell.setting_entries(), dependence});
+    // Seed 1 shows whether the seed is dropped.
+    if (is_new) {
+      known->second = cell.at(cell.width(), 1).without(sweep_.model.sharing(sweep_, cell).axes);
+    }
+    const Cell& rest = known->second;
+    return {rest.at((rest.has_width() ? cell : rest).width(), rest.seed() * cell.seed()),
+            dependence};
+  }
+
+ private:
+  const Sweep& sweep_;
+  std::map<std::pair<const Cell::Entries*, Dependence>, Cell> unshared_;
+};
+
 // Cuts the pieces that end last. False if none of them can be cut.
-bool cut_last_pieces(const Model& model, std::vector<Piece>& pieces, std::span<const Slot> slots,
+bool cut_last_pieces(const Sweep& sweep, std::vector<Piece>& pieces, std::span<const Slot> slots,
                      double most_bytes) {
   const double late = 0.97 * std::ranges::max(slots).end;
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (slots[i].end < late || pieces[i].whole || pieces[i].estimate.sequential) continue;
+    if (slots[i].end < late || pieces[i].whole) continue;
     if (i + 1 < slots.size() && slots[i].end < late + pieces[i].estimate.cost / 50) continue;
-    auto halves = best_cut(model, *pieces[i].task, most_bytes);
+    auto halves = best_cut(sweep, *pieces[i].task, most_bytes);
     pieces[i].whole = !halves;
     if (!halves) continue;
     pieces[i] = Piece(std::move(halves->first));
@@ -114,16 +143,17 @@ bool cut_last_pieces(const Model& model, std::vector<Piece>& pieces, std::span<c
 
 }  // namespace
 
-std::vector<Task> make_tasks(const Model& model, std::span<const Cell> cells) {
-  std::map<Cell, std::vector<Cell>> groups;
-  for (const Cell& cell : cells) groups[model.task_key(cell)].push_back(cell);
+std::vector<Task> make_tasks(const Sweep& sweep, std::span<const Cell> cells) {
+  TaskKeys key_of(sweep);
+  std::map<TaskKeys::Key, std::vector<Cell>> groups;
+  for (const Cell& cell : cells) groups[key_of(cell)].push_back(cell);
   std::vector<Task> tasks;
-  for (auto& [key, members] : groups) tasks.push_back(task_of(model, std::move(members)));
+  for (auto& [key, members] : groups) tasks.push_back(task_of(sweep, std::move(members)));
   sort_by_priority(tasks);
   return tasks;
 }
 
-std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Index workers) {
+std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Index workers) {
   constexpr double kGoodEnough = 1.02;
   constexpr int kPatience = 6;  // a round of cuts may pay only together with the next
   const double ideal = total_cost(tasks) / real(workers);
@@ -137,7 +167,7 @@ std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Inde
   std::vector<Slot> slots = simulate(pieces, workers);
   for (int idle_rounds = 0; idle_rounds < kPatience && shortest > kGoodEnough * ideal;
        ++idle_rounds) {
-    if (!cut_last_pieces(model, pieces, slots, most_bytes)) break;
+    if (!cut_last_pieces(sweep, pieces, slots, most_bytes)) break;
     slots = simulate(pieces, workers);
     if (const double end = std::ranges::max(slots).end; end < 0.99 * shortest) {
       shortest = end;
@@ -177,9 +207,9 @@ Shard parse_shard(std::string_view text) {
   return {static_cast<Index>(index), static_cast<Index>(count)};
 }
 
-std::vector<Cell> cells_of_shard(const Model& model, std::span<const Cell> cells, Shard shard) {
+std::vector<Cell> cells_of_shard(const Sweep& sweep, std::span<const Cell> cells, Shard shard) {
   if (shard.count == 1) return {cells.begin(), cells.end()};
-  const std::vector<Task> tasks = divide_tasks(model, make_tasks(model, cells), shard.count);
+  const std::vector<Task> tasks = divide_tasks(sweep, make_tasks(sweep, cells), shard.count);
   const std::vector<Slot> slots = simulate(tasks, shard.count);
   std::vector<Cell> share;
   for (std::size_t i = 0; i < tasks.size(); ++i) {

@@ -1,13 +1,12 @@
 #include "ddsweep/core/bytes.hpp"
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/run.hpp"
-#include "ddsweep/job/options.hpp"
 #include "engine/cluster.hpp"
 #include "engine/pool.hpp"
 
 namespace ddsweep {
 
-void serve_master(World& world, const ModelFactory& make_model, const StopRequest& stop) {
+void serve_master(World& world, const StopRequest& stop) {
   world.send(0, to_bytes(report_this_rank()));
   std::optional<World::Message> first;
   for (; !(first = world.poll()); sleep_seconds(world.pause())) {
@@ -16,8 +15,8 @@ void serve_master(World& world, const ModelFactory& make_model, const StopReques
   const auto start = std::get<Start>(from_bytes<Order>(std::move(first->bytes)));
   std::string data;
   world.broadcast(data, [](double /*seconds*/) { return false; });
-  Pool pool(std::make_shared<Sweep>(make_job(start.job), from_bytes<Dataset>(std::move(data)),
-                                    make_model),
+  Pool pool(std::make_shared<Sweep>(make_job(model_schemas(), start.job),
+                                    from_bytes<Dataset>(std::move(data))),
             start.threads);
 
   bool told_of_stop = false;

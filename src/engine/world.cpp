@@ -121,6 +121,8 @@ struct World::Traffic {
   bool is_broken = false;
 };
 
+World::World(Alone /*unused*/) {}
+
 World::World() {
   const double launched = launched_processes();
   if (launched <= 1) return;

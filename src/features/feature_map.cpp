@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "ddsweep/core/error.hpp"
-#include "ddsweep/core/text.hpp"
 #include "features/maps.hpp"
 
 namespace ddsweep {
@@ -56,16 +54,17 @@ void register_feature_map(const std::string& name, FeatureFactory factory, Featu
   known_maps()[name] = {std::move(factory), traits};
 }
 
-FeatureTraits checked_feature_traits(const Job& job, Shape shape) {
-  const Index most = shape.inputs + (job.model.bias ? 1 : 0);
-  if (job.model.features == "identity" && job.sweep[Axis::kWidth].back() > real(most)) {
-    refuse("sweep.width reaches {}, but identity features of this data end at width {}",
-           job.sweep[Axis::kWidth].back(), most);
-  }
-  if (known_maps().contains(job.model.features)) return known_maps().at(job.model.features).traits;
+std::vector<std::string> feature_map_names() {
   std::vector<std::string> names;
   for (const auto& [name, map] : known_maps()) names.push_back(name);
-  refuse("model.features: '{}' is not one of: {}", job.model.features, join(names));
+  return names;
+}
+
+FeatureTraits feature_traits(const std::string& name) { return known_maps().at(name).traits; }
+
+std::optional<Index> last_width(const FeatureSettings& settings, Shape shape) {
+  if (settings.features != "identity") return std::nullopt;
+  return shape.inputs + (settings.bias ? 1 : 0);
 }
 
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request) {

@@ -51,6 +51,8 @@ hid_t native(Type type) {
       return H5T_NATIVE_INT8;
     case Type::kUint8:
       return H5T_NATIVE_UINT8;
+    case Type::kChar:
+      return H5T_C_S1;
     default:
       return H5T_NATIVE_DOUBLE;
   }
@@ -198,10 +200,14 @@ Type Dataset::type() const {
 
 template <typename T>
 std::vector<T> Dataset::read() const {
-  std::vector<T> values(element_count({H5Dget_space(id()), H5Sclose}));
+  const Index count = element_count({H5Dget_space(id()), H5Sclose});
+  std::vector<T> values;
+  reserve_large(values, count);
+  values.resize(count);
   require_filters(*this);
   if (!values.empty()) {
-    check(H5Dread(id(), native<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    check(H5Dread(id(), std::is_same_v<T, char> && holds_text() ? H5T_C_S1 : native<T>(), H5S_ALL,
+                  H5S_ALL, H5P_DEFAULT, values.data()));
   }
   return values;
 }
@@ -288,8 +294,23 @@ Dataset Group::add(const std::string& name, std::span<const T> values, Type type
                              creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT),
                   H5Dclose);
   if (!values.empty()) {
-    check(H5Dwrite(dataset.id(), native<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    check(H5Dwrite(dataset.id(), type == Type::kChar ? H5T_C_S1 : native<T>(), H5S_ALL, H5S_ALL,
+                   H5P_DEFAULT, values.data()));
   }
+  return dataset;
+}
+
+Dataset Group::add_texts(const std::string& name, std::span<const std::string> texts) const {
+  const Handle type(H5Tcopy(H5T_C_S1), H5Tclose);
+  check(H5Tset_size(type.id(), H5T_VARIABLE));
+  check(H5Tset_cset(type.id(), H5T_CSET_UTF8));
+  Dataset dataset(
+      H5Dcreate2(id(), name.c_str(), type.id(), space_of({std::ssize(texts)}).id(), H5P_DEFAULT,
+                 creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT),
+      H5Dclose);
+  std::vector<const char*> pointers;
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
   return dataset;
 }
 

@@ -12,21 +12,26 @@ namespace {
 
 bool is_whole(double value) { return value == std::round(value); }
 
-double parse_value(const AxisInfo& axis, std::string_view text) {
+double parse_value(const Parameter& axis, std::string_view text) {
   const auto value = to_number(text);
   if (!value || !std::isfinite(*value)) {
-    refuse("'{}' is not a number; write values like 5, 1e-8, 1..9, 0..100 by 20 or 1..1e4 log 5",
-           text);
+    std::vector<std::string> words = axis.words;
+    if (!axis.infinity.empty()) words.push_back(axis.infinity);
+    refuse("'{}' is not a number; write values like 5, 1e-8, 1..9, 0..100 by 20 or 1..1e4 log 5{}",
+           text, words.empty() ? "" : ", or " + join(words, " or "));
   }
-  if (axis.integer && !is_whole(*value)) refuse("{} must be a whole number", text);
+  if (axis.type == Parameter::Type::kWhole && !is_whole(*value)) {
+    refuse("{} must be a whole number", text);
+  }
   if (*value < axis.least) refuse("{} is too small: the least is {}", text, axis.least);
   if (*value > axis.most) refuse("{} is too large: the most is {}", text, axis.most);
   return *value + 0.0;  // -0 becomes 0
 }
 
 // Hides the rounding of the arithmetic, so that 0.1 + 2 * 0.1 is the 0.3 that another job types.
-double tidy(const AxisInfo& axis, double value) {
-  return axis.integer ? std::round(value) : *to_number(fmt::format("{:.12g}", value));
+double tidy(const Parameter& axis, double value) {
+  return axis.type == Parameter::Type::kWhole ? std::round(value)
+                                              : *to_number(fmt::format("{:.12g}", value));
 }
 
 Index count_steps(double from, double to, double step) {
@@ -39,7 +44,7 @@ Index count_steps(double from, double to, double step) {
   return std::lround(steps);
 }
 
-void add_range(const AxisInfo& axis, std::string_view text, std::vector<double>& values) {
+void add_range(const Parameter& axis, std::string_view text, std::vector<Value>& values) {
   const std::size_t dots = text.find("..");
   const std::string_view rest = text.substr(dots + 2);
   if (rest.starts_with('.')) refuse("a range has two dots, as in 1..9 or 0..0.5 by 0.1");
@@ -55,7 +60,7 @@ void add_range(const AxisInfo& axis, std::string_view text, std::vector<double>&
   if (log == std::string_view::npos) {
     const double step = by == std::string_view::npos ? 1 : number_at(by + 2);
     const Index steps = count_steps(from, to, step);
-    for (Index i = 0; i <= steps; ++i) values.push_back(tidy(axis, from + real(i) * step));
+    for (Index i = 0; i <= steps; ++i) values.emplace_back(tidy(axis, from + real(i) * step));
     return;
   }
   const double count = number_at(log + 3);
@@ -64,7 +69,8 @@ void add_range(const AxisInfo& axis, std::string_view text, std::vector<double>&
   const Index steps = count_steps(1, count, 1);
   const double decades = std::log10(to) - std::log10(from);
   for (Index i = 0; i <= steps; ++i) {
-    values.push_back(tidy(axis, std::pow(10, std::log10(from) + decades * real(i) / real(steps))));
+    values.emplace_back(
+        tidy(axis, std::pow(10, std::log10(from) + decades * real(i) / real(steps))));
   }
 }
 
@@ -85,46 +91,56 @@ void refuse_commas_in_numbers(std::string_view text) {
   }
 }
 
+Value parse_word(const Parameter& parameter, std::string_view word) {
+  if (parameter.type != Parameter::Type::kFlag) {
+    if (std::ranges::count(parameter.words, word) > 0) return Name(std::string(word));
+    refuse("'{}' is not one of: {}", word, join(parameter.words));
+  }
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return Name("true");
+  if (word == "false" || word == "no" || word == "off" || word == "0") return Name("false");
+  refuse("'{}' is neither true nor false", word);
+}
+
 }  // namespace
 
-std::vector<double> parse_axis(Axis axis, std::string_view text) {
-  refuse_commas_in_numbers(text);
-  std::vector<double> values;
+std::vector<Value> parse_list(const Parameter& parameter, std::string_view text) {
+  if (parameter.is_number()) refuse_commas_in_numbers(text);
+  std::vector<Value> values;
   const std::string lowered = lower(text);
   for (const std::string_view item : split(lowered, ',')) {
     if (item.empty()) continue;
-    if (axis == Axis::kSwitchPoint && (item == "never" || item == "inf")) {
-      values.push_back(kNever);
-    } else if (axis == Axis::kSwitchPoint && item == "threshold") {
-      values.push_back(kAtThreshold);
+    if (!parameter.is_number() || std::ranges::count(parameter.words, item) > 0) {
+      values.push_back(parse_word(parameter, item));
+    } else if (!parameter.infinity.empty() && (item == parameter.infinity || item == "inf")) {
+      values.emplace_back(kInfinity);
     } else if (item.find("..") == std::string_view::npos) {
-      values.push_back(parse_value(info(axis), item));
+      values.emplace_back(parse_value(parameter, item));
     } else {
-      located(fmt::format("in '{}'", item), [&] { add_range(info(axis), item, values); });
+      located(fmt::format("in '{}'", item), [&] { add_range(parameter, item, values); });
     }
     if (std::ssize(values) > kCellLimit) {
       refuse("the limit for a whole grid is {}", counted(kCellLimit, "cell"));
     }
   }
   if (values.empty()) refuse("no value is given");
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
 
-std::string axis_text(std::span<const double> values) {
+std::string list_text(const Parameter& parameter, std::span<const Value> values) {
+  const auto step_after = [&](std::size_t i) {
+    return i + 1 < values.size() ? values[i + 1].number() - values[i].number() : kNotMeasured;
+  };
   std::vector<std::string> items;
   for (std::size_t first = 0; first < values.size();) {
-    const double from = values[first];
-    const double step = first + 1 < values.size() ? values[first + 1] - from : 0;
+    const double from = values[first].number();
+    const double step = step_after(first);
     std::size_t last = first;
-    while (last + 1 < values.size() && values[last + 1] - values[last] == step) ++last;
-    if (last - first < 3 || from < 0 || values[last] >= 1e12 || !is_whole(from) ||
-        !is_whole(step)) {
-      items.push_back(value_text(values[first++]));
+    while (step > 0 && is_whole(step) && is_whole(from) && step_after(last) == step) ++last;
+    if (last - first < 3 || values[last].number() >= 1e12) {
+      items.push_back(parameter.text(values[first++]));
       continue;
     }
-    items.push_back(fmt::format("{}..{}", from, values[last]));
+    items.push_back(fmt::format("{}..{}", from, values[last].number()));
     if (step != 1) items.back() += fmt::format(" by {}", step);
     first = last + 1;
   }

@@ -1,60 +1,47 @@
 #include "ddsweep/job/cell.hpp"
 
-#include <vector>
+#include <algorithm>
 
-#include "ddsweep/core/text.hpp"
+#include <fmt/format.h>
 
 namespace ddsweep {
-namespace {
 
-constexpr double kAnyFinite = std::numeric_limits<double>::max();
-constexpr auto kRequired = std::nullopt;
-constexpr auto kEveryModel = std::nullopt;
-
-constexpr std::array<AxisInfo, kAxisCount> kAxes{{
-    {Axis::kWidth, "width", "columns of the feature matrix, bias included, or hidden units", true,
-     1, 1e8, kRequired, kEveryModel},
-    {Axis::kPenalty, "penalty", "weight of the squared distance from the anchor", false, 0,
-     kAnyFinite, 1e-8, ModelKind::kRidge},
-    {Axis::kRadius, "radius", "norm of the anchor, the point that the penalty pulls towards", false,
-     0, kAnyFinite, 0, ModelKind::kRidge},
-    {Axis::kSwitchPoint, "switch_point",
-     "width from which weight reuse is off; also `threshold` or `never`", true, 0, 1e8, 0,
-     ModelKind::kNetwork},
-    {Axis::kSamples, "samples", "training examples", true, 1, 1e9, kRequired, kEveryModel},
-    {Axis::kLabelNoise, "label_noise",
-     "share of training labels redrawn, or deviation of noise added to regression targets", false,
-     0, kAnyFinite, 0, kEveryModel},
-    {Axis::kSeed, "seed", "repetition", true, 0, 1e15, 0, kEveryModel},
-}};
-
-}  // namespace
-
-std::span<const AxisInfo> all_axes() { return kAxes; }
-
-const AxisInfo& info(Axis axis) { return kAxes[static_cast<std::size_t>(axis)]; }
-
-std::optional<Axis> find_axis(std::string_view name) {
-  for (const AxisInfo& axis : kAxes) {
-    if (axis.name == name) return axis.axis;
+Cell::Cell(Entries entries) {
+  for (auto& [key, value] : entries) {
+    if (key == kWidth && value.is_number()) width_ = std::exchange(value, {}).whole();
+    if (key == kSeed) seed_ = std::exchange(value, {}).whole();
   }
-  return std::nullopt;
+  std::erase_if(entries, [](const Entry& entry) { return !entry.second.is_used(); });
+  entries.shrink_to_fit();
+  setting_ = Interned(std::move(entries));
 }
 
-bool has_axis(ModelKind kind, Axis axis) { return info(axis).only.value_or(kind) == kind; }
-
-std::string value_text(double value) {
-  if (value == kNever) return "never";
-  return value == kAtThreshold ? "threshold" : number_text(value);
+Cell Cell::with(Name key, Value value) const {
+  if (key == kSeed) return at(width_, value.whole());
+  if (key == kWidth && has_width() && value.is_number()) return at(value.whole(), seed_);
+  Entries entries = *setting_;
+  if (has_width()) entries.insert(entries.begin(), {kWidth, real(width_)});
+  if (const auto found = std::ranges::find(entries, key, &Entry::first); found != entries.end()) {
+    found->second = value;
+  } else {
+    entries.insert(key == kWidth ? entries.begin() : entries.end(), {key, value});
+  }
+  entries.emplace_back(kSeed, real(seed_));
+  return Cell(std::move(entries));
 }
 
-std::string cell_text(const Cell& cell, ModelKind kind) {
-  std::vector<std::string> pairs;
-  for (const AxisInfo& axis : kAxes) {
-    if (!has_axis(kind, axis.axis)) continue;
-    pairs.push_back(std::string(axis.name) + '=' + value_text(cell[axis.axis]));
-  }
-  return join(pairs, ",");
+Cell Cell::without(std::span<const Name> keys) const {
+  const auto is_dropped = [&](Name key) { return std::ranges::count(keys, key) > 0; };
+  Entries entries = *setting_;
+  std::erase_if(entries, [&](const Entry& entry) { return is_dropped(entry.first); });
+  return Cell(std::move(entries))
+      .at(is_dropped(kWidth) ? kNoWidth : width_, is_dropped(kSeed) ? 0 : seed_);
+}
+
+std::string Cell::text() const {
+  std::string text = has_width() ? fmt::format("{}={} ", *kWidth, width_) : "";
+  for (const auto& [key, value] : *setting_) text += fmt::format("{}={} ", *key, value.text());
+  return text + fmt::format("{}={}", *kSeed, seed_);
 }
 
 }  // namespace ddsweep

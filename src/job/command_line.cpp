@@ -16,7 +16,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-po::options_description describe(const Command& command) {
+po::options_description describe(const Program& program, const Command& command) {
   po::options_description known;
   for (const Flag& flag : command.flags) {
     if (flag.value.empty()) {
@@ -26,7 +26,7 @@ po::options_description describe(const Command& command) {
     }
   }
   if (command.takes_job) {
-    for (const OptionHelp& option : option_help()) {
+    for (const OptionHelp& option : option_help(program.schemas)) {
       known.add_options()(option.key.c_str(), po::value<std::string>());
     }
   }
@@ -63,11 +63,12 @@ std::vector<std::string> with_empty_values_apart(std::span<const std::string> wo
   return apart;
 }
 
-Arguments parse_arguments(const Command& command, std::span<const std::string> words) {
+Arguments parse_arguments(const Program& program, const Command& command,
+                          std::span<const std::string> words) {
   Arguments arguments;
   const auto end = command.passes_on ? std::ranges::find(words, "--") : words.end();
   if (end != words.end()) arguments.passed_on.assign(end + 1, words.end());
-  const po::options_description known = describe(command);
+  const po::options_description known = describe(program, command);
   try {
     const auto parsed =
         po::command_line_parser(with_empty_values_apart({words.begin(), end}))
@@ -91,10 +92,12 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
   } catch (const po::error& error) {
     refuse("{}", error.what());
   }
-  if (arguments.operands.empty()) refuse("{} needs {}", command.name, command.operand);
+  if (arguments.operands.empty() && !command.operand.starts_with('[')) {
+    refuse("{} needs {}", command.name, command.operand);
+  }
   if (arguments.operands.size() > 1 && !command.operand.ends_with("...")) {
     refuse("{} takes one {}, so '{}' is not expected; quote a value that has spaces", command.name,
-           command.operand, arguments.operands[1]);
+           replace_all(replace_all(command.operand, "[", ""), "]", ""), arguments.operands[1]);
   }
   return arguments;
 }
@@ -124,7 +127,7 @@ Exit dispatch(const Program& program, std::span<const std::string> words) {
     for (const Command& known : program.commands) names.push_back(known.name);
     refuse("unknown command '{}'; the commands are {}", words[0], join(names));
   }
-  return command->run(parse_arguments(*command, words.subspan(1)));
+  return command->run(parse_arguments(program, *command, words.subspan(1)));
 }
 
 }  // namespace

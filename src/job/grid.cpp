@@ -1,86 +1,137 @@
 #include "ddsweep/job/grid.hpp"
 
 #include <algorithm>
+#include <functional>
 
-#include "ddsweep/core/error.hpp"
-#include "ddsweep/core/text.hpp"
 #include "ddsweep/job/axis_values.hpp"
 
 namespace ddsweep {
+namespace {
 
-Index parameter_count(ModelKind kind, Index width, Shape shape) {
-  if (kind == ModelKind::kRidge) return width * shape.outputs;
-  return (shape.inputs + 1) * width + (width + 1) * shape.outputs;
-}
-
-Index threshold_width(ModelKind kind, Index samples, Shape shape) {
-  const Index fixed = parameter_count(kind, 0, shape);
-  const Index per_unit = parameter_count(kind, 1, shape) - fixed;
-  return std::max<Index>(1, ceil_div(samples * shape.outputs - fixed, per_unit));
-}
-
-std::vector<Cell> cells_of(const Job& job, Shape shape) {
-  std::vector<Cell> cells(1);
-  for (const AxisInfo& axis : all_axes()) {
-    std::vector<Cell> longer;
-    longer.reserve(cells.size() * job.sweep[axis.axis].size());
-    for (const Cell& cell : cells) {
-      for (const double value : job.sweep[axis.axis]) longer.push_back(cell.with(axis.axis, value));
+/// Goes through the combinations of a job's axes, depth first.
+class Combinations {
+ public:
+  explicit Combinations(const Job& job) : job_(job) {
+    for (const Parameter& parameter : job.schema->parameters) {
+      if (parameter.role != Parameter::Role::kAxis) continue;
+      axes_.push_back({&parameter, job.list(parameter.key)});
+      chosen_.emplace_back(parameter.key, Value());
+      for (const Condition& condition : parameter.used_if) deciding_.push_back(condition.key);
     }
-    cells = std::move(longer);
   }
-  if (job.sweep[Axis::kSwitchPoint].front() != kAtThreshold) return cells;
-  for (Cell& cell : cells) {
-    if (cell.switch_point() != kAtThreshold) continue;
-    cell[Axis::kSwitchPoint] = real(threshold_width(job.model.kind, cell.samples(), shape));
-  }
-  std::ranges::sort(cells);
-  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
-  return cells;
-}
 
-Cell pick_cell(const Job& job, Shape shape, std::string_view choice) {
-  Job narrowed = job;
-  std::vector<std::string> names;
-  for (const AxisInfo& axis : all_axes()) {
-    if (has_axis(job.model.kind, axis.axis)) names.emplace_back(axis.name);
+  double count() {
+    double total = 0;
+    for_each_zip_position([&] { total += total < kCellLimit ? count_from(0) : 0; });
+    return total;
   }
-  for (const std::string_view pair : split(choice, ',')) {
-    if (pair.empty()) continue;
-    const auto sides = split(pair, '=');
-    if (sides.size() != 2) refuse("'{}' is not axis=value", pair);
-    const auto axis = find_axis(sides[0]);
-    if (!axis || !has_axis(job.model.kind, *axis)) {
-      refuse("the job has no axis '{}'; did you mean {}?", sides[0], nearest(sides[0], names));
+
+  std::vector<Block> blocks() {
+    for_each_zip_position([&] {
+      // The width is the first axis. Its words sort last, and become part of the setting.
+      const std::span<const Value> all = axes_[0].values;
+      const std::span numbers(all.begin(), std::ranges::find_if(all, &Value::is_word));
+      chosen_[0].second = {};
+      if (!numbers.empty() || all.empty()) add_blocks_from(1, numbers);
+      for (const Value word : all.subspan(numbers.size())) {
+        chosen_[0].second = word;
+        add_blocks_from(1, {});
+      }
+    });
+    return std::move(blocks_);
+  }
+
+ private:
+  struct Axis {
+    const Parameter* parameter;
+    std::span<const Value> values;
+  };
+
+  void for_each_zip_position(const std::function<void()>& visit) {
+    const std::size_t length = job_.zipped.empty() ? 1 : job_.list(job_.zipped[0]).size();
+    for (std::size_t position = 0; position < length; ++position) {
+      for (const Name key : job_.zipped) axis_of(key).values = job_.list(key).subspan(position, 1);
+      visit();
     }
-    narrowed.sweep[*axis] = located(sides[0], [&] { return parse_axis(*axis, sides[1]); });
   }
-  for (const AxisInfo& axis : all_axes()) {
-    if (narrowed.sweep[axis.axis].size() == 1) continue;
-    refuse("name one {} of: {}", axis.name, axis_text(job.sweep[axis.axis]));
+
+  Axis& axis_of(Name key) {
+    return axes_[std::ranges::find(chosen_, key, &Cell::Entry::first) - chosen_.begin()];
   }
-  const Cell cell = cells_of(narrowed, shape).front();
-  const std::vector<Cell> cells = cells_of(job, shape);
-  for (const AxisInfo& axis : all_axes()) {
-    const auto agrees = [&](const Cell& other) {
-      return other[axis.axis] == cell[axis.axis] &&
-             (axis.axis != Axis::kSamples || other.switch_point() == cell.switch_point());
+
+  // Given the values chosen for the axes before it.
+  [[nodiscard]] std::span<const Value> values_at(std::size_t depth) const {
+    static const Value unused;
+    const auto value_of = [&](Name key) {
+      const auto found = std::ranges::find(chosen_, key, &Cell::Entry::first);
+      return found == chosen_.end() ? job_[key] : found->second;
     };
-    if (std::ranges::any_of(cells, agrees)) continue;
-    refuse("{} is not in the job's grid, whose {} is: {}", cell_text(cell, job.model.kind),
-           axis.name, axis_text(job.sweep[axis.axis]));
+    const auto& [parameter, values] = axes_[depth];
+    return !values.empty() && parameter->is_used(value_of) ? values : std::span(&unused, 1);
   }
-  return cell;
-}
 
-std::vector<Index> ladder_of(const Job& job, std::span<const Cell> cells) {
-  std::vector<Index> ladder;
-  for (const Cell& cell : cells) {
-    if (depends_on_ladder(job, cell) && (ladder.empty() || ladder.back() != cell.width())) {
-      ladder.push_back(cell.width());
+  double count_from(std::size_t depth) {
+    if (depth == axes_.size()) return 1;
+    const std::span<const Value> values = values_at(depth);
+    if (std::ranges::count(deciding_, chosen_[depth].first) == 0) {
+      return real(std::ssize(values)) * count_from(depth + 1);
+    }
+    double total = 0;
+    for (auto value = values.begin(); value != values.end() && total < kCellLimit; ++value) {
+      chosen_[depth].second = *value;
+      total += count_from(depth + 1);
+    }
+    return total;
+  }
+
+  void add_blocks_from(std::size_t depth, std::span<const Value> widths) {
+    if (chosen_[depth].first == kSeed) {  // the last axis
+      return blocks_.push_back({Cell(chosen_), widths, axes_[depth].values});
+    }
+    for (const Value value : values_at(depth)) {
+      chosen_[depth].second = value;
+      add_blocks_from(depth + 1, widths);
     }
   }
-  return ladder;
+
+  const Job& job_;
+  std::vector<Axis> axes_;
+  Cell::Entries chosen_;        // for each axis
+  std::vector<Name> deciding_;  // the keys that conditions name
+  std::vector<Block> blocks_;
+};
+
+}  // namespace
+
+std::vector<Block> blocks_of(const Job& job) {
+  std::vector<Block> blocks = Combinations(job).blocks();
+  if (!std::ranges::is_sorted(blocks, {}, &Block::setting)) {
+    std::ranges::stable_sort(blocks, {}, &Block::setting);
+  }
+  return blocks;
 }
+
+// In an order that seldom needs sorting.
+std::vector<Cell> cells_of(const Job& job) {
+  const std::vector<Block> blocks = blocks_of(job);
+  std::vector<Cell> cells;
+  cells.reserve(std::lround(count_cells(job)));
+  const auto add = [&](const Block& block, Index width) {
+    for (const Value seed : block.seeds) cells.push_back(block.setting.at(width, seed.whole()));
+  };
+  const std::size_t widths =
+      std::ranges::count(job.zipped, kWidth) == 0 ? job.list(kWidth).size() : 1;
+  for (std::size_t i = 0; i < widths; ++i) {
+    for (const Block& block : blocks) {
+      if (i < block.widths.size()) add(block, block.widths[i].whole());
+    }
+  }
+  for (const Block& block : blocks) {
+    if (block.widths.empty()) add(block, block.setting.width());
+  }
+  return sorted_set(std::move(cells));
+}
+
+double count_cells(const Job& job) { return Combinations(job).count(); }
 
 }  // namespace ddsweep

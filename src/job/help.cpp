@@ -9,7 +9,7 @@ namespace ddsweep {
 namespace {
 
 constexpr std::string_view kJobIntroduction = R"(
-A job is an INI file of fixed settings and a grid of cells:
+A job is an INI file of settings, whose lists make a grid of cells:
 
   [data]
   source = fashion-mnist
@@ -21,8 +21,9 @@ A job is an INI file of fixed settings and a grid of cells:
   penalty = 1e-8, 0.01, 1
   seed = 0..4
 
-An axis is a comma list of values, a..b, a..b by STEP and a..b log COUNT, ends included.
-Any key can be replaced on the command line: --sweep.seed=0..9. The keys, with their defaults:
+A list has values, a..b, a..b by STEP and a..b log COUNT, ends included, with commas between.
+Any key takes one, except model.kind, the measures and the keys that name or read a data file.
+Any key can be given on the command line instead: --sweep.seed=0..9. The keys, with their defaults:
 
 )";
 
@@ -69,6 +70,29 @@ std::string manual_entry(const std::string& term, std::string_view meaning) {
 
 }  // namespace
 
+std::vector<OptionHelp> option_help(std::span<const Schema> schemas) {
+  std::vector<std::string> kinds;
+  for (const Schema& schema : schemas) kinds.push_back(schema.kind);
+  std::vector<OptionHelp> help;
+  for (const Schema& schema : schemas) {
+    for (const Parameter& parameter : schema.parameters) {
+      if (std::ranges::count(help, *parameter.key, &OptionHelp::key) > 0) continue;
+      OptionHelp option{*parameter.key, parameter.fallback, parameter.meaning};
+      const auto has_it = [&](const Schema& one) { return one.find(parameter.key) != nullptr; };
+      if (!std::ranges::all_of(schemas, has_it) && !option.key.starts_with(schema.kind)) {
+        option.meaning = fmt::format("{}: {}", schema.kind, option.meaning);
+      }
+      if (parameter.key == kKind) option = {*kKind, schema.kind, "one of: " + join(kinds)};
+      help.push_back(std::move(option));
+    }
+  }
+  std::ranges::stable_sort(help, {}, [](const OptionHelp& option) {
+    const std::string section(split(option.key, '.').front());
+    return std::tuple(section == "measure", section, option.key != *kKind);
+  });
+  return help;
+}
+
 std::string manual_text(const Program& program) {
   std::string text =
       fmt::format(".TH {0} 1 \"\" \"ddsweep {1}\"\n.SH NAME\n{0} \\- {2}\n.SH COMMANDS\n",
@@ -82,7 +106,7 @@ std::string manual_text(const Program& program) {
   }
   if (std::ranges::any_of(program.commands, &Command::takes_job)) {
     text += ".SH JOBS\n.nf\n" + roff(trim(kJobIntroduction)) + ".fi\n";
-    for (const OptionHelp& option : option_help()) {
+    for (const OptionHelp& option : option_help(program.schemas)) {
       text += manual_entry(option_term(option), option.meaning);
     }
   }
@@ -100,7 +124,7 @@ std::string help_text(const Program& program, const Command* command) {
   }
   if (takes_job) {
     text += kJobIntroduction;
-    for (const OptionHelp& option : option_help()) {
+    for (const OptionHelp& option : option_help(program.schemas)) {
       text += help_entry(option_term(option), option.meaning);
     }
   }

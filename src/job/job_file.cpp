@@ -76,17 +76,12 @@ std::vector<Assignment> parse_job_text(std::string_view text, const Path& path) 
   return assignments;
 }
 
-Job read_job(const Path& path, const std::vector<Assignment>& overrides) {
+std::vector<Assignment> read_job_file(const Path& path) {
   if (std::error_code error; file_size(path, error) > kLargestJobFile && !error) {
     refuse("{} is not a job file: it is larger than {}", path.string(),
            bytes_text(kLargestJobFile));
   }
-  std::vector<Assignment> assignments = parse_job_text(read_text(path), path);
-  assignments.insert(assignments.end(), overrides.begin(), overrides.end());
-  Job job = make_job(assignments);
-  // Not refused, since an override such as --model.features=relu leaves a file's keys idle.
-  for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
-  return job;
+  return parse_job_text(read_text(path), path);
 }
 
 }  // namespace ddsweep

@@ -50,10 +50,10 @@ void HiddenLayer::unpack(std::size_t network, State& state) const {
   });
 }
 
-void HiddenLayer::set_steps(std::span<const float> steps) {
-  for (std::size_t i = 0; i < steps.size(); ++i) {
+void HiddenLayer::set_rates(std::span<const Rates> rates) {
+  for (std::size_t i = 0; i < rates.size(); ++i) {
     for (Index unit = starts_[i]; unit < starts_[i + 1]; ++unit) {
-      tiles_[unit / tile_width_].steps[unit % tile_width_] = steps[i];
+      tiles_[unit / tile_width_].set_rates(unit % tile_width_, rates[i]);
     }
   }
 }

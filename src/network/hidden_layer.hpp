@@ -14,8 +14,8 @@ class HiddenLayer {
  public:
   explicit HiddenLayer(std::span<const State* const> networks);
 
-  /// A learning rate for each network.
-  void set_steps(std::span<const float> steps);
+  /// For each network.
+  void set_rates(std::span<const Rates> rates);
 
   /// Writes the chunk's activations.
   void forward(const Chunk& chunk, Rows<float> hidden);

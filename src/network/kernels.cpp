@@ -18,10 +18,11 @@ constexpr Index kLanes = hn::MaxLanes(kTag);
 using Vector = hn::Vec<decltype(kTag)>;
 
 // The velocity that a chunk's gradient is added to.
-HWY_INLINE Vector begin_update(Update update, const float* weights, const float* velocity) {
+HWY_INLINE Vector begin_update(Update update, const float* momenta, const float* decays,
+                               const float* weights, const float* velocity) {
   if (!update.first) return hn::Load(kTag, velocity);
-  return hn::MulAdd(hn::Set(kTag, update.decay), hn::Load(kTag, weights),
-                    hn::Mul(hn::Set(kTag, update.momentum), hn::Load(kTag, velocity)));
+  return hn::MulAdd(hn::Load(kTag, decays), hn::Load(kTag, weights),
+                    hn::Mul(hn::Load(kTag, momenta), hn::Load(kTag, velocity)));
 }
 
 HWY_INLINE void take_step(const float* steps, Vector velocity, float* weights) {
@@ -33,10 +34,16 @@ void train_rows(Entries<float> left, Rows<const float> right, Index examples, Up
   const Index width = tile.width;
   const Index size = rows.count * width;
   const float* const steps = tile.steps.data();
+  const float* const momenta = tile.momenta.data();
+  const float* const decays = tile.decays.data();
   float* const weights = &tile.weights[rows.first * width];
   float* const velocity = &tile.velocity[rows.first * width];
-  for (Index i = 0; i < size; i += kLanes) {
-    hn::Store(begin_update(update, weights + i, velocity + i), kTag, velocity + i);
+  for (Index row = 0; row < size && update.first; row += width) {
+    for (Index i = 0; i < width; i += kLanes) {
+      hn::Store(
+          begin_update(update, momenta + i, decays + i, weights + row + i, velocity + row + i),
+          kTag, velocity + row + i);
+    }
   }
   multiply(Product<float>{{rows.count, examples, width}, left, right, {velocity, width}});
   for (Index row = 0; row < size && update.last; row += width) {
@@ -51,6 +58,8 @@ void train_vectors(const SparseChunk<float>& inputs, const float* HWY_RESTRICT g
                    Update update, Tile& tile) {
   constexpr Index kWidth = Vectors * kLanes;
   const float* HWY_RESTRICT steps = tile.steps.data();
+  const float* HWY_RESTRICT momenta = tile.momenta.data();
+  const float* HWY_RESTRICT decays = tile.decays.data();
   float* HWY_RESTRICT weights = tile.weights.data();
   float* HWY_RESTRICT velocity = tile.velocity.data();
   const Run<float>* const runs = inputs.runs.data();
@@ -58,7 +67,9 @@ void train_vectors(const SparseChunk<float>& inputs, const float* HWY_RESTRICT g
   for (const std::uint32_t end : inputs.ends) {
     std::array<Vector, kRun * Vectors> sums;
     DDSWEEP_UNROLL for (Index v = 0; v < kRun * Vectors; ++v) {
-      sums[v] = begin_update(update, weights + v * kLanes, velocity + v * kLanes);
+      const Index column = v % Vectors * kLanes;
+      sums[v] = begin_update(update, momenta + column, decays + column, weights + v * kLanes,
+                             velocity + v * kLanes);
       __builtin_prefetch(velocity + 2 * kRun * kWidth + v * kLanes);
       __builtin_prefetch(weights + 2 * kRun * kWidth + v * kLanes);
     }

@@ -14,19 +14,38 @@ namespace ddsweep::network {
 struct Update {
   bool first;  ///< velocity = momentum * velocity + decay * weights, before the gradient is added
   bool last;   ///< weights -= step * velocity, afterwards
-  float momentum;
-  float decay;
+};
+
+/// What each network of a pack may have of its own.
+struct Rates {
+  float step = 0;
+  float momentum = 0;
+  float decay = 0;
 };
 
 /// A row-major matrix of weights, a whole number of vectors wide.
 struct Tile {
   Tile(Index rows, Index columns)
-      : width(columns), weights(rows * width), velocity(rows * width), steps(width) {}
+      : width(columns),
+        weights(rows * width),
+        velocity(rows * width),
+        steps(width),
+        momenta(width),
+        decays(width) {}
+
+  void set_rates(Index column, const Rates& rates) {
+    steps[column] = rates.step;
+    momenta[column] = rates.momentum;
+    decays[column] = rates.decay;
+  }
 
   Index width;
   AlignedVector<float> weights;
   AlignedVector<float> velocity;
-  AlignedVector<float> steps;  ///< each column's learning rate
+  // For each column:
+  AlignedVector<float> steps;
+  AlignedVector<float> momenta;
+  AlignedVector<float> decays;
 };
 
 struct RowRange {

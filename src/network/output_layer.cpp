@@ -49,10 +49,10 @@ bool OutputLayer::is_finite() const {
                              [](float bias) { return std::isfinite(bias); });
 }
 
-void OutputLayer::set_step(float step) {
+void OutputLayer::set_rates(const Rates& rates) {
   // The lanes past the last unit see a neighbour's activations, and must not learn from them.
-  std::fill_n(by_output_.steps.begin(), width_, step);
-  std::fill_n(bias_.steps.begin(), outputs_, step);
+  for (Index unit = 0; unit < width_; ++unit) by_output_.set_rates(unit, rates);
+  for (Index output = 0; output < outputs_; ++output) bias_.set_rates(output, rates);
 }
 
 void OutputLayer::forward(Rows<const float> hidden, Index rows, Rows<float> outputs) const {

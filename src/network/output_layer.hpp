@@ -14,7 +14,7 @@ class OutputLayer {
   /// Divergence anywhere in a network reaches its output bias within a step.
   [[nodiscard]] bool is_finite() const;
 
-  void set_step(float step);
+  void set_rates(const Rates& rates);
 
   void forward(Rows<const float> hidden, Index rows, Rows<float> outputs) const;
 

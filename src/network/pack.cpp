@@ -8,27 +8,28 @@
 namespace ddsweep::network {
 namespace {
 
-void add_errors(const Feed& feed, RowRange rows, const float* outputs, Index kept, Errors& errors) {
+void add_errors(const FloatExamples& set, RowRange rows, const float* outputs, Index kept,
+                Errors& errors) {
   for (Index row = rows.first; row < rows.first + rows.count; ++row) {
-    const std::span output(outputs, feed.truth.outputs);
-    for (Index k = 0; k < feed.truth.outputs; ++k) {
-      const double miss = double{output[k]} - feed.targets[row * feed.stride + k];
+    const std::span output(outputs, set.truth.outputs);
+    for (Index k = 0; k < set.truth.outputs; ++k) {
+      const double miss = double{output[k]} - set.targets[row * set.stride + k];
       errors.mse += miss * miss;
     }
-    if (feed.truth.are_classes()) {
+    if (set.truth.are_classes()) {
       errors.error +=
-          std::ranges::max_element(output) - output.begin() == feed.truth.labels[row] ? 0 : 1;
+          std::ranges::max_element(output) - output.begin() == set.truth.labels[row] ? 0 : 1;
     }
     if (row < kept) {
       errors.predictions.insert(errors.predictions.end(), output.begin(), output.end());
     }
-    outputs += feed.stride;
+    outputs += set.stride;
   }
 }
 
 }  // namespace
 
-Feed::Feed(const Examples& examples, bool sparse)
+FloatExamples::FloatExamples(const Examples& examples, bool sparse)
     : inputs(examples.inputs, sparse),
       truth(examples.targets),
       stride(round_up(truth.outputs, simd_lanes<float>())),
@@ -51,45 +52,44 @@ Pack::Pack(std::span<const State* const> networks) : hidden_layer_(networks) {
   outputs_.resize(kChunkRows * round_up(networks.front()->weights.shape.outputs, lanes));
 }
 
-void Pack::train_epoch(const Feed& feed, std::span<const std::int32_t> order,
-                       const NetworkSettings& settings, std::span<const float> steps) {
+void Pack::train_epoch(const FloatExamples& set, std::span<const std::int32_t> order,
+                       Index batch_size, std::span<const Rates> rates) {
   const FlushDenormals flush;
-  hidden_layer_.set_steps(steps);
-  for (std::size_t i = 0; i < steps.size(); ++i) output_layers_[i].set_step(steps[i]);
+  hidden_layer_.set_rates(rates);
+  for (std::size_t i = 0; i < rates.size(); ++i) output_layers_[i].set_rates(rates[i]);
   while (!order.empty()) {
-    const Index batch = std::min(settings.batch, std::ssize(order));
-    const auto scale = static_cast<float>(2 / real(batch * feed.truth.outputs));
+    const Index batch = std::min(batch_size, std::ssize(order));
+    const auto scale = static_cast<float>(2 / real(batch * set.truth.outputs));
     for (Index done = 0, count = 0; done < batch; done += count) {
       count = std::min(kChunkRows, batch - done);
-      const Update update{done == 0, done + count == batch, static_cast<float>(settings.momentum),
-                          static_cast<float>(settings.weight_decay)};
-      train_chunk(feed, order.subspan(done, count), scale, update);
+      const Update update{done == 0, done + count == batch};
+      train_chunk(set, order.subspan(done, count), scale, update);
     }
     order = order.subspan(batch);
   }
 }
 
-void Pack::train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale,
+void Pack::train_chunk(const FloatExamples& set, std::span<const std::int32_t> rows, float scale,
                        const Update& update) {
-  chunk_.gather(feed.inputs, rows);
+  chunk_.gather(set.inputs, rows);
   hidden_layer_.forward(chunk_, {hidden_.data(), stride_});
   Index unit = 0;
   for (OutputLayer& layer : output_layers_) {
-    layer.forward({&hidden_[unit], stride_}, chunk_.rows(), {outputs_.data(), feed.stride});
-    subtract_targets({feed.targets.data(), feed.stride}, rows, scale, outputs_.data());
-    layer.backward({&hidden_[unit], stride_}, chunk_.rows(), {outputs_.data(), feed.stride},
+    layer.forward({&hidden_[unit], stride_}, chunk_.rows(), {outputs_.data(), set.stride});
+    subtract_targets({set.targets.data(), set.stride}, rows, scale, outputs_.data());
+    layer.backward({&hidden_[unit], stride_}, chunk_.rows(), {outputs_.data(), set.stride},
                    {&gradients_[unit], stride_}, update);
     unit += layer.width();
   }
   hidden_layer_.backward(chunk_, {hidden_.data(), stride_}, {gradients_.data(), stride_}, update);
 }
 
-std::vector<Errors> Pack::evaluate(const Feed& feed, Index kept) {
+std::vector<Errors> Pack::evaluate(const FloatExamples& set, Index kept) {
   const FlushDenormals flush;
   std::vector<Errors> all(output_layers_.size());
   std::vector<float> activity(stride_);
-  for (Index first = 0; first < feed.size(); first += kChunkRows) {
-    chunk_.point_at(feed.inputs, first);
+  for (Index first = 0; first < set.size(); first += kChunkRows) {
+    chunk_.point_at(set.inputs, first);
     hidden_layer_.forward(chunk_, {hidden_.data(), stride_});
     for (Index row = 0; row < chunk_.rows(); ++row) {
       std::transform(activity.begin(), activity.end(), &hidden_[row * stride_], activity.begin(),
@@ -98,16 +98,16 @@ std::vector<Errors> Pack::evaluate(const Feed& feed, Index kept) {
     Index unit = 0;
     for (std::size_t i = 0; i < all.size(); ++i) {
       output_layers_[i].forward({&hidden_[unit], stride_}, chunk_.rows(),
-                                {outputs_.data(), feed.stride});
-      add_errors(feed, {first, chunk_.rows()}, outputs_.data(), kept, all[i]);
+                                {outputs_.data(), set.stride});
+      add_errors(set, {first, chunk_.rows()}, outputs_.data(), kept, all[i]);
       unit += output_layers_[i].width();
     }
   }
   auto unit = activity.begin();
   for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i].mse /= real(feed.size());
-    all[i].error = feed.truth.are_classes() ? all[i].error / real(feed.size())
-                                            : std::numeric_limits<double>::quiet_NaN();
+    all[i].mse /= real(set.size());
+    all[i].error = set.truth.are_classes() ? all[i].error / real(set.size())
+                                           : std::numeric_limits<double>::quiet_NaN();
     all[i].dead_units = std::count(unit, unit + output_layers_[i].width(), 0.0F);
     unit += output_layers_[i].width();
   }

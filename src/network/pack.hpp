@@ -1,14 +1,13 @@
 #pragma once
 
-#include "ddsweep/job/job.hpp"
 #include "network/hidden_layer.hpp"
 #include "network/output_layer.hpp"
 
 namespace ddsweep::network {
 
 /// Examples in the forms that training reads. They must outlive it.
-struct Feed {
-  Feed(const Examples& examples, bool sparse);
+struct FloatExamples {
+  FloatExamples(const Examples& examples, bool sparse);
 
   [[nodiscard]] Index size() const { return inputs.rows(); }
 
@@ -30,12 +29,12 @@ class Pack {
  public:
   explicit Pack(std::span<const State* const> networks);
 
-  /// One pass over `order`, with a learning rate for each network.
-  void train_epoch(const Feed& feed, std::span<const std::int32_t> order,
-                   const NetworkSettings& settings, std::span<const float> steps);
+  /// One pass over `order`, with rates for each network.
+  void train_epoch(const FloatExamples& set, std::span<const std::int32_t> order, Index batch_size,
+                   std::span<const Rates> rates);
 
   /// Keeps the predictions for the first `kept` examples.
-  std::vector<Errors> evaluate(const Feed& feed, Index kept = 0);
+  std::vector<Errors> evaluate(const FloatExamples& set, Index kept = 0);
 
   [[nodiscard]] bool is_finite(std::size_t network) const {
     return output_layers_[network].is_finite();
@@ -45,7 +44,7 @@ class Pack {
   void unpack(std::size_t network, State& state) const;
 
  private:
-  void train_chunk(const Feed& feed, std::span<const std::int32_t> rows, float scale,
+  void train_chunk(const FloatExamples& set, std::span<const std::int32_t> rows, float scale,
                    const Update& update);
 
   Chunk chunk_;

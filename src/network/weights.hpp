@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ddsweep/job/grid.hpp"
+#include "ddsweep/data/dataset.hpp"
 
 namespace ddsweep::network {
 

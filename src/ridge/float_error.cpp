@@ -14,7 +14,7 @@
 // residuals as far as the same inequality lets them.
 #include "ridge/float_error.hpp"
 
-#include "ridge/predictor.hpp"
+#include "ddsweep/linear/predictor.hpp"
 
 namespace ddsweep::ridge {
 namespace {
@@ -28,12 +28,12 @@ constexpr double kAllowed = 1.2e-7;
 constexpr Index kLeastTestExamples = 1000;
 constexpr Index kLeastInputs = 32;
 
-// The largest, over a cell's outputs, of the square of fit + radius * pull.
+// The largest, over a cell's outputs, of the square of fit + radius * anchor_part.
 double largest_square(const Setup& setup, const Cell& cell, const Eigen::RowVectorXd& squares) {
   return std::pow(setup.of_cell(cell, squares.cwiseSqrt()).maxCoeff(), 2);
 }
 
-// For each side, the sum over the examples and the features of (feature * weight)^2.
+// For each right-hand side, the sum over the examples and the features of (feature * weight)^2.
 template <typename Weights>
 Eigen::RowVectorXd term_squares(const Eigen::VectorXd& column_squares, const Weights& weights) {
   return (column_squares.head(weights.rows()).asDiagonal() * weights.cwiseAbs2()).colwise().sum();
@@ -52,9 +52,8 @@ bool is_small(double variance, double squared_error) {
 
 }  // namespace
 
-bool FloatError::is_tried(const TestSet& test, FeatureTraits traits) {
-  return traits.suits_float && test.inputs.rows() >= kLeastTestExamples &&
-         test.inputs.table().columns >= kLeastInputs;
+bool FloatError::is_tried(Index test_examples, Index inputs, FeatureTraits traits) {
+  return traits.suits_float && test_examples >= kLeastTestExamples && inputs >= kLeastInputs;
 }
 
 FloatError::FloatError(const Setup& setup, const TestSet& test, Index width)
@@ -91,18 +90,18 @@ Sensitivity FloatError::sensitivity(Index first_row) const {
 }
 
 bool FloatError::allows(const Columns& weights, std::span<const Cell> cells,
-                        std::span<const Tally> tallies) const {
+                        std::span<const ErrorSums> sums) const {
   // Features are observed in blocks, of which the last may reach past these weights.
   const double observed = real(std::min(weights.rows() + Predictor::kDepth, tile_squares_.size()));
   const Eigen::RowVectorXd squares =
       (observed * weights.array().square().square().colwise().sum()).sqrt();
   const Eigen::RowVectorXd terms = term_squares(tile_squares_, weights);
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    const Tally& tally = tallies[i];
+    const ErrorSums& errors = sums[i];
     const double apart =
-        tally.per_weight * largest_square(setup_, cells[i], squares) + tally.per_output;
-    const double common = largest_square(setup_, cells[i], terms) * tally.squared_error;
-    if (!is_small(apart + common, tally.squared_error)) return false;
+        errors.per_weight * largest_square(setup_, cells[i], squares) + errors.per_output;
+    const double common = largest_square(setup_, cells[i], terms) * errors.squared_error;
+    if (!is_small(apart + common, errors.squared_error)) return false;
   }
   return true;
 }

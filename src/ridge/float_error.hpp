@@ -12,7 +12,7 @@ class FloatError {
   FloatError(const Setup& setup, const TestSet& test, Index width);
 
   /// If not, predictions always use float64.
-  static bool is_tried(const TestSet& test, FeatureTraits traits);
+  static bool is_tried(Index test_examples, Index inputs, FeatureTraits traits);
 
   /// Takes note of a block of test features.
   void observe(Corner corner, ConstViewOf<float> features);
@@ -22,7 +22,7 @@ class FloatError {
 
   /// Whether the cells' test losses stand. `tallies` has one for each cell, over all examples.
   [[nodiscard]] bool allows(const Columns& weights, std::span<const Cell> cells,
-                            std::span<const Tally> tallies) const;
+                            std::span<const ErrorSums> sums) const;
 
  private:
   const Setup& setup_;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ridge/cost.hpp"
 #include "ridge/scorer.hpp"
-#include "ridge/trust.hpp"
+#include "ridge/solvers/cost.hpp"
+#include "ridge/solvers/trust.hpp"
 
 namespace ddsweep::ridge {
 namespace {
@@ -18,8 +18,8 @@ double example_bytes(const TaskSize& size, double samples) {
   const double train = size.input_bytes + (is_sparse ? 11 * size.density : dense);
   const double test = is_sparse ? 17 * size.density : size.may_use_float ? 12 : dense;
   return real(size.inputs) * (samples * train + real(size.test_samples) * test) +
-         kNumber *
-             (3 * samples * real(size.sides + 1) + real(size.test_samples * (size.outputs + 12)));
+         kNumber * (3 * samples * real(size.rhs_count + 1) +
+                    real(size.test_samples * (size.outputs + 12)));
 }
 
 // The solvers take turns, so the hungriest counts.
@@ -27,32 +27,35 @@ double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side
   constexpr double kLanczosVectors = 60;
   constexpr double kTileRows = 12 * kChunkRows;
   const double samples = real(routes.samples);
-  const double sides = real(size.sides + kProbes);
+  const double rhs_count = real(size.rhs_count + kProbes);
   std::vector<double> narrow{0, 0};  // the widest of those up to the threshold
   double wide = 0;
   double penalties = 0;
-  for (const auto* requests : {&routes.primal, &routes.dual, &routes.crowded}) {
+  for (const auto* requests : {&routes.primal, &routes.dual, &routes.incremental}) {
     const auto [below, above] = split_at(*requests, routes.samples);
-    for (const Request& request : below.last(std::min<std::size_t>(below.size(), 2)))
+    for (const Request& request : below.last(std::min<std::size_t>(below.size(), 2))) {
       narrow.push_back(real(request.width));
-    for (const Request& request : above)
+    }
+    for (const Request& request : above) {
       penalties = std::max(penalties, real(std::ssize(request.penalties)));
+    }
     wide += real(std::ssize(above));
   }
   std::ranges::sort(narrow, std::greater());
 
   const double tile = std::min(samples, kTileRows) * gram_side;
-  double numbers = gram_side * (gram_side + 4 * sides) + tile;
+  double numbers = gram_side * (gram_side + 4 * rhs_count) + tile;
   // The SVD's triangular factor, and a copy of it for all but the widest.
-  numbers = std::max(numbers, std::pow(narrow[0] + sides, 2) + std::pow(narrow[1], 2) + 2 * tile);
+  numbers =
+      std::max(numbers, std::pow(narrow[0] + rhs_count, 2) + std::pow(narrow[1], 2) + 2 * tile);
   if (wide > 0) {
     const double coefficients =
-        std::min(cost::kBandBytes / kNumber, wide * penalties * samples * sides);
+        std::min(cost::kBandBytes / kNumber, wide * penalties * samples * rhs_count);
     const double steps = penalties > 1 ? kLanczosVectors : 0;
     const double band = wide > 1 ? 0.75 : 0;  // for up to samples / 2 added features
     numbers = std::max(numbers, (1 + band) * samples * samples + 2 * coefficients +
-                                    samples * sides * (steps + penalties) +
-                                    real(routes.widest) * (120 + sides * (penalties + 3)));
+                                    samples * rhs_count * (steps + penalties) +
+                                    real(routes.widest) * (120 + rhs_count * (penalties + 3)));
   }
   return kNumber * numbers;
 }
@@ -63,15 +66,17 @@ double scorer_bytes(const TaskSize& size, std::span<const Routes> all, double we
   double columns = 0;
   double block = 0;  // of one family
   for (const Routes& routes : all) {
-    for (const auto* requests : {&routes.primal, &routes.dual, &routes.crowded}) {
-      for (const Request& request : *requests)
-        columns += real(size.sides * std::ssize(request.penalties));
+    for (const auto* requests : {&routes.primal, &routes.dual, &routes.incremental}) {
+      for (const Request& request : *requests) {
+        columns += real(size.rhs_count * std::ssize(request.penalties));
+      }
     }
-    if (!routes.crowded.empty()) {
-      const double widest = real(routes.crowded.back().width);
+    if (!routes.incremental.empty()) {
+      const double widest = real(routes.incremental.back().width);
       block = std::max(
           block,
-          3 * widest * std::min(widest - real(routes.crowded.front().width - size.sides), 1024.0));
+          3 * widest *
+              std::min(widest - real(routes.incremental.front().width - size.rhs_count), 1024.0));
     }
   }
   columns = std::min(columns, real(Scorer::kPendingColumns));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ridge/routes.hpp"
+#include "ridge/solvers/routes.hpp"
 
 namespace ddsweep::ridge {
 

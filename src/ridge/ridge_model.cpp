@@ -3,80 +3,119 @@
 #include <cblas.h>
 
 #include "ddsweep/core/environment.hpp"
-#include "ddsweep/core/text.hpp"
-#include "ridge/cost.hpp"
-#include "ridge/measures.hpp"
+#include "ddsweep/core/error.hpp"
+#include "ridge/measures/measures.hpp"
 #include "ridge/scorer.hpp"
-#include "ridge/solvers.hpp"
+#include "ridge/solvers/solvers.hpp"
+#include "ridge/task_cost.hpp"
 
 namespace ddsweep::ridge {
 namespace {
 
 struct KeepWeights final : Sink {
   void add(const Solution& solution) override { weights = solution.weights; }
-  void add(Family /*family*/) override {}  // one width is never crowded
+  void add(Family /*family*/) override {}  // one width is never incremental
   Matrix weights;
 };
 
+const TestSet& test_set_of(const SharedData& data) { return data.derived<TestSet>({}, data); }
+
+// From the job's first data set, so that planning generates no other.
+TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells) {
+  const SharedData& data = sweep.data.first();
+  const FeatureTraits traits = feature_traits(cells.front()[kFeatures].text());
+  const auto [inputs, outputs] = sweep.data.shape(cells.front());
+  const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
+  return {data.test.size(),
+          inputs,
+          test_set_of(data).density,
+          traits.projects,
+          FloatError::is_tried(data.test.size(), inputs, traits),
+          outputs,
+          blocks * outputs,
+          data.test.inputs.bytes.empty() ? 8.0 : 1.0,
+          traits.reads_table};
+}
+
+Index held_rows(const Sweep& sweep, std::span<const Routes> routes) {
+  return sweep.job.is_on(kMeasureDiagnostics) ? routes.back().samples
+                                              : rows_to_hold(routes, sweep.widest());
+}
+
 class RidgeModel final : public Model {
  public:
-  RidgeModel(const Job& job, const Dataset& data)
-      : Model(ModelKind::kRidge, data.shape(), Measures::columns(job.measure)),
-        job_(job),
-        traits_(checked_feature_traits(job, data.shape())),
-        measures_(job, data),
-        data_(data),
-        test_(data),
-        density_(test_.inputs.density()) {}
+  [[nodiscard]] std::vector<Parameter> parameters() const override { return own_parameters(); }
+  [[nodiscard]] std::vector<Column> columns(const Job& job) const override {
+    return own_columns(job);
+  }
+
+  [[nodiscard]] Index parameter_count(const Cell& cell, Shape shape) const override {
+    return cell.width() * shape.outputs;
+  }
+
+  [[nodiscard]] std::optional<Index> widest(const Cell& setting, Shape shape) const override {
+    return last_width(feature_settings(setting), shape);
+  }
+
+  void check(const Sweep& sweep, const Cell& cell) const override {
+    if (const auto last = widest(cell, sweep.data.shape(cell)); last && cell.width() > *last) {
+      refuse("sweep.width reaches {}, but {} features of this data end at width {}", cell.width(),
+             cell[kFeatures].text(), *last);
+    }
+    check_measures(sweep, cell);
+  }
 
   // The cells of a seed share their features, unless those are made from the training examples.
   // Measures share nothing between numbers of samples, and outweigh the rest.
-  [[nodiscard]] Cell task_key(const Cell& cell) const override {
-    const bool apart = traits_.reads_training_set || measures_.any();
-    return Cell{}
-        .with(Axis::kSamples, apart ? cell[Axis::kSamples] : 0)
-        .with(Axis::kSeed, cell[Axis::kSeed]);
+  [[nodiscard]] Sharing sharing(const Sweep& sweep, const Cell& cell) const override {
+    Sharing shared{{kWidth, kPenalty, kRadius, kLabelNoise}, {kSamples, kWidth}};
+    if (!feature_traits(cell[kFeatures].text()).reads_training_set && !has_measures(sweep.job)) {
+      shared.axes.push_back(kSamples);
+    }
+    return shared;
   }
 
-  [[nodiscard]] Estimate estimate(std::span<const Cell> cells) const override {
-    const TaskSize size = size_of(cells);
+  [[nodiscard]] Estimate estimate(const Sweep& sweep, std::span<const Cell> cells) const override {
+    const TaskSize size = size_of(sweep, cells);
     const std::vector<Routes> routes = routes_of(cells, size);
-    const Estimate solving = cost::task(size, routes, held_rows(routes), std::ssize(cells));
-    const Estimate measuring = measures_.estimate(cells);
+    const Estimate solving = cost::task(size, routes, held_rows(sweep, routes), std::ssize(cells));
+    const Estimate measuring = estimate_measures(sweep, cells);
     return {solving.cost + measuring.cost, solving.bytes + measuring.bytes};
   }
 
-  void run(std::span<const Cell> cells, Reporter& reporter) const override {
+  void run(const Sweep& sweep, std::span<const Cell> cells, Reporter& reporter) const override {
     const double began = steady_seconds();
-    const TaskSize size = size_of(cells);
-    const Setup setup(job_.model, data_, test_, cells, held_rows(routes_of(cells, size)));
-    Scorer scorer(*this, setup, test_,
-                  {cells, job_.measure.predictions, job_.measure.solver, size.may_use_float, began},
-                  reporter);
-    Measures::Run measuring(measures_, setup, test_);
-    for (const std::span<const Cell> round : measures_.rounds(cells)) {
-      scorer.set_measures(measuring.measure(round, [&] { return reporter.stopping(); }));
+    const auto data = sweep.data.of(cells.front());
+    const TestSet& test = test_set_of(*data);
+    const TaskSize size = size_of(sweep, cells);
+    const Setup setup(*data, test, cells, held_rows(sweep, routes_of(cells, size)));
+    Scorer scorer(sweep, setup, test, {cells, size.may_use_float, began}, reporter);
+    Measurer measurer(sweep, *data, setup, test);
+    for (const std::span<const Cell> round : rounds_of(sweep.job, cells)) {
+      scorer.set_measures(measurer.measure(round, [&] { return reporter.stopping(); }));
       solve(setup.problem, routes_of(round, size), scorer);
       scorer.flush();
     }
   }
 
-  [[nodiscard]] Arrays dump(const Cell& cell) const override {
+  [[nodiscard]] Arrays dump(const Sweep& sweep, const Cell& cell) const override {
     const std::span cells(&cell, 1);
-    const Setup setup(job_.model, data_, test_, cells, cell.samples());
+    const auto data = sweep.data.of(cell);
+    const TestSet& test = test_set_of(*data);
+    const Setup setup(*data, test, cells, cell.samples());
     const Problem& problem = setup.problem;
     KeepWeights kept;
-    solve(problem, routes_of(cells, size_of(cells)), kept);
+    solve(problem, routes_of(cells, size_of(sweep, cells)), kept);
 
     Arrays dump;
     dump.add("train_features", problem.features());
     dump.add("train_targets", problem.targets);
-    const Index tests = data_.test.size();
-    setup.map->fill(test_.inputs, {},
+    const Index tests = data->test.size();
+    setup.map->fill(test.inputs, {},
                     Eigen::Map<Matrix>(dump.add_zeros("test_features", tests, cell.width()), tests,
                                        cell.width()));
-    dump.add("test_targets", test_.answers.targets());
-    dump.add("anchor", setup.of_cell(cell, problem.anchor_sides(cell.width())));
+    dump.add("test_targets", test.answers.targets());
+    dump.add("anchor", setup.of_cell(cell, problem.anchor_rhs(cell.width())));
     dump.add("weights", setup.of_cell(cell, kept.weights));
     return dump;
   }
@@ -95,45 +134,17 @@ class RidgeModel final : public Model {
     return {"this build of OpenBLAS", std::lround(buffers), kBufferBytes};
   }
 
-  [[nodiscard]] double seconds_per_cost() const override {
+  [[nodiscard]] std::optional<double> seconds_per_cost(const Sweep& /*sweep*/) const override {
     constexpr Index kSize = 500;
     const Matrix factor = Matrix::Ones(kSize, kSize);
     Matrix product = factor;
     return least_seconds([&] { product.noalias() += factor * factor; }) / (2 * std::pow(kSize, 3));
   }
-
- private:
-  [[nodiscard]] TaskSize size_of(std::span<const Cell> cells) const {
-    const auto [inputs, outputs] = data_.shape();
-    const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
-    return {data_.test.size(),
-            inputs,
-            density_,
-            traits_.projects,
-            FloatError::is_tried(test_, traits_),
-            outputs,
-            blocks * outputs,
-            data_.test.inputs.bytes.empty() ? 8.0 : 1.0,
-            traits_.reads_table};
-  }
-
-  [[nodiscard]] Index held_rows(std::span<const Routes> routes) const {
-    return job_.measure.diagnostics
-               ? routes.back().samples
-               : rows_to_hold(routes, std::lround(job_.sweep[Axis::kWidth].back()));
-  }
-
-  const Job& job_;
-  FeatureTraits traits_;
-  Measures measures_;
-  const Dataset& data_;
-  TestSet test_;
-  double density_;
 };
 
 }  // namespace
 }  // namespace ddsweep::ridge
 
-std::unique_ptr<ddsweep::Model> ddsweep::make_ridge_model(const Job& job, const Dataset& data) {
-  return std::make_unique<ridge::RidgeModel>(job, data);
+std::shared_ptr<const ddsweep::Model> ddsweep::make_ridge_model() {
+  return std::make_shared<ridge::RidgeModel>();
 }

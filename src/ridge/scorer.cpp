@@ -13,17 +13,17 @@ constexpr double kSolvingShare = 0.7;
 
 }  // namespace
 
-Scorer::Scorer(const Model& model, const Setup& setup, const TestSet& test, Brief brief,
+Scorer::Scorer(const Sweep& sweep, const Setup& setup, const TestSet& test, Options options,
                Reporter& reporter)
-    : model_(model),
+    : sweep_(sweep),
       setup_(setup),
       test_(test),
-      kept_examples_(brief.kept_examples),
-      names_solver_(brief.names_solver),
+      kept_examples_(sweep.job[kPredictions].whole()),
+      names_solver_(sweep.job.is_on(kMeasureSolver)),
       reporter_(reporter),
-      float_forecast_(setup, test, brief.may_use_float),
-      last_flush_(brief.began) {
-  for (const Cell& cell : brief.cells) {
+      float_forecast_(setup, test, options.may_use_float),
+      last_flush_(options.began) {
+  for (const Cell& cell : options.cells) {
     total_width_ += real(cell.width());
     cells_[cell.samples()].push_back(cell);
   }
@@ -49,7 +49,7 @@ void Scorer::add(const Solution& solution) {
   Columns weights = solution.weights;
   set_norms(id, weights);
   if (solution.train_outputs) {
-    tally<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
+    add_outputs<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
   } else {
     train_.add(id, weights);
   }
@@ -60,8 +60,9 @@ void Scorer::add(const Solution& solution) {
 
 void Scorer::add(Family family) {
   const std::size_t id = pending_.size();
-  for (const Index width : family.widths)
+  for (const Index width : family.widths) {
     open(family.samples, width, family.penalty, family.solver);
+  }
   Columns basis = std::exchange(family.basis, {});
   family.basis.resize(basis.rows(), 0);
   families_[id] = std::move(family);
@@ -76,20 +77,21 @@ void Scorer::walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
   const Family& family = families_.at(id);
   const Problem& problem = setup_.problem;
   const Index base = family.basis.rows() - family.steps.rows();
-  Columns sides = basis.leftCols(problem.sides());
+  Columns rhs = basis.leftCols(problem.rhs_count());
   Columns scaled;
   Eigen::RowVectorXd anchor_squares = problem.anchor_stream.topRows(base).colwise().squaredNorm();
   Index step = 0;
   for (const Index width : family.widths) {
     for (; base + step < width; ++step) {
-      sides.noalias() += basis.col(problem.sides() + step) * family.steps.row(step);
+      rhs.noalias() += basis.col(problem.rhs_count() + step) * family.steps.row(step);
       anchor_squares += problem.anchor_stream.row(base + step).cwiseAbs2();
     }
-    if (problem.pulls() > 0) {
-      scaled = sides;
-      scaled.rightCols(problem.pulls()) *= anchor_squares.cwiseSqrt().cwiseInverse().asDiagonal();
+    if (problem.anchor_count() > 0) {
+      scaled = rhs;
+      scaled.rightCols(problem.anchor_count()) *=
+          anchor_squares.cwiseSqrt().cwiseInverse().asDiagonal();
     }
-    visit(id++, problem.pulls() > 0 ? scaled : sides);
+    visit(id++, problem.anchor_count() > 0 ? scaled : rhs);
   }
 }
 
@@ -146,7 +148,7 @@ void Scorer::predict_test_in_float() {
     Pending& pending = pending_[id];
     pending.in_float = error.allows(weights, pending.cells, pending.test);
     if (pending.in_float) continue;
-    std::ranges::fill(pending.test, Tally{});
+    std::ranges::fill(pending.test, ErrorSums{});
     std::ranges::fill(pending.predictions, std::vector<float>{});
     exact_test_.add(id, std::move(weights));
   }
@@ -157,17 +159,17 @@ void Scorer::consume(Split split, std::size_t id, Index first_row,
                      Eigen::Ref<const ColumnsOf<T>> outputs) {
   if constexpr (std::is_same_v<T, double>) {
     if (families_.contains(id)) {
-      return walk_family(id, outputs, [&](std::size_t member, const Columns& sides) {
-        tally<double>(split, member, first_row, sides);
+      return walk_family(id, outputs, [&](std::size_t member, const Columns& rhs) {
+        add_outputs<double>(split, member, first_row, rhs);
       });
     }
   }
-  tally<T>(split, id, first_row, outputs);
+  add_outputs<T>(split, id, first_row, outputs);
 }
 
 template <typename T>
-void Scorer::tally(Split split, std::size_t id, Index first_row,
-                   Eigen::Ref<const ColumnsOf<T>> outputs) {
+void Scorer::add_outputs(Split split, std::size_t id, Index first_row,
+                         Eigen::Ref<const ColumnsOf<T>> outputs) {
   Pending& pending = pending_[id];
   const Sensitivity sensitivity =
       std::is_same_v<T, float> ? float_error_->sensitivity(first_row) : Sensitivity{};
@@ -176,7 +178,7 @@ void Scorer::tally(Split split, std::size_t id, Index first_row,
     const bool is_test = split == Split::kTest;
     const Answers& answers = is_test ? test_.answers : setup_.answers[setup_.level_of(cell)];
     add_errors(Outputs<T>{outputs.col(setup_.fit_column(cell)).data(),
-                          outputs.col(setup_.pull_column()).data(), cell.radius(),
+                          outputs.col(setup_.anchor_column()).data(), radius_of(cell),
                           outputs.outerStride(), sensitivity},
                answers.truth(first_row, outputs.rows()),
                is_test ? pending.test[i] : pending.train[i]);
@@ -192,23 +194,21 @@ void Scorer::tally(Split split, std::size_t id, Index first_row,
 
 Row Scorer::row_of(Pending& pending, std::size_t i, double seconds) const {
   const Cell& cell = pending.cells[i];
-  Row row = model_.blank_row(cell);
+  Row row = sweep_.blank_row(cell);
   const double samples = real(cell.samples());
   const double tests = real(test_.inputs.rows());
-  row.values[kTrainMse] = pending.train[i].squared_error / samples;
-  row.values[kTestMse] = pending.test[i].squared_error / tests;
+  row.set(kTrainMse, pending.train[i].squared_error / samples);
+  row.set(kTestMse, pending.test[i].squared_error / tests);
   if (test_.answers.are_classes()) {
-    row.values[kTrainError] = pending.train[i].misclassified / samples;
-    row.values[kTestError] = pending.test[i].misclassified / tests;
+    row.set(kTrainError, pending.train[i].misclassified / samples);
+    row.set(kTestError, pending.test[i].misclassified / tests);
   }
-  row.values[kWeightNorm] = pending.weight_norms[i];
-  row.values[kSeconds] = seconds;
-  if (!measures_.empty()) {
-    std::ranges::copy(measures_.at(cell), row.values.begin() + kCommonColumns);
-  }
+  row.set(kWeightNorm, pending.weight_norms[i]);
+  row.set(kSeconds, seconds);
+  if (!measures_.empty()) row.values.fill_from(measures_.at(cell));
   if (names_solver_) {
-    row.values.end()[-2] = static_cast<double>(pending.solver);
-    row.values.back() = pending.in_float ? 32 : 64;
+    row.set(kSolver, static_cast<double>(pending.solver));
+    row.set(kPredictionBits, pending.in_float ? 32 : 64);
   }
   row.predictions = std::move(pending.predictions[i]);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "ddsweep/model/model.hpp"
+#include "ddsweep/linear/predictor.hpp"
+#include "ddsweep/model/sweep.hpp"
 #include "ridge/float_error.hpp"
-#include "ridge/measures.hpp"
-#include "ridge/predictor.hpp"
+#include "ridge/measures/measures.hpp"
 #include "ridge/setup.hpp"
 
 namespace ddsweep::ridge {
@@ -15,21 +15,18 @@ class Scorer final : public Sink {
   static constexpr double kPendingBytes = 256e6;
   static constexpr Index kPendingColumns = 16384;
 
-  /// What a task knows before it solves anything.
-  struct Brief {
+  struct Options {
     std::span<const Cell> cells;
-    Index kept_examples;  ///< whose predictions go in the rows
-    bool names_solver;    ///< in the last two columns
     bool may_use_float;
     double began;  ///< on the steady clock
   };
 
-  Scorer(const Model& model, const Setup& setup, const TestSet& test, Brief brief,
+  Scorer(const Sweep& sweep, const Setup& setup, const TestSet& test, Options options,
          Reporter& reporter);
 
   void add(const Solution& solution) override;
   void add(Family family) override;
-  /// The columns after the common ones, for the solutions up to the next flush.
+  /// The measures for the solutions up to the next flush.
   void set_measures(Measured measures) { measures_ = std::move(measures); }
   /// Emits the rows of all solutions so far.
   void flush();
@@ -40,8 +37,8 @@ class Scorer final : public Sink {
   struct Pending {
     std::span<const Cell> cells;
     Solver solver;
-    std::vector<Tally> train{cells.size()};
-    std::vector<Tally> test{cells.size()};
+    std::vector<ErrorSums> train{cells.size()};
+    std::vector<ErrorSums> test{cells.size()};
     std::vector<double> weight_norms = std::vector<double>(cells.size());
     std::vector<std::vector<float>> predictions{cells.size()};
     bool in_float = false;
@@ -53,21 +50,22 @@ class Scorer final : public Sink {
   std::size_t open(Index samples, Index width, double penalty, Solver solver);
   void set_norms(std::size_t id, const Columns& weights);
   void flush_if_due();
-  /// Calls visit(id, sides) for each width of the family whose first entry is `id`, given its
-  /// basis or any product of features with it.
+  /// Calls visit(id, right-hand sides) for each width of the family whose first entry is `id`,
+  /// given its basis or any product of features with it.
   void walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
                    const std::function<void(std::size_t, const Columns&)>& visit) const;
   template <typename T>
   void consume(Split split, std::size_t id, Index first_row,
                Eigen::Ref<const ColumnsOf<T>> outputs);
   template <typename T>
-  void tally(Split split, std::size_t id, Index first_row, Eigen::Ref<const ColumnsOf<T>> outputs);
+  void add_outputs(Split split, std::size_t id, Index first_row,
+                   Eigen::Ref<const ColumnsOf<T>> outputs);
   void predict_test_in_float();
   void predict_train();
   [[nodiscard]] Row row_of(Pending& pending, std::size_t i, double seconds) const;
   void advance(const Pending& pending, double share);
 
-  const Model& model_;
+  const Sweep& sweep_;
   const Setup& setup_;
   const TestSet& test_;
   Index kept_examples_;

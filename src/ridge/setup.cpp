@@ -5,12 +5,13 @@
 
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/data/sample.hpp"
+
 namespace ddsweep::ridge {
 namespace {
 
-Matrix draw_anchor_stream(Anchor anchor, Index seed, Index width, Index outputs) {
+Matrix draw_anchor_stream(Value anchor, Index seed, Index width, Index outputs) {
   Matrix stream = Matrix::Ones(width, outputs);
-  if (anchor == Anchor::kConstant) return stream;
+  if (anchor.is("constant")) return stream;
   for (Index output = 0; output < outputs; ++output) {
     Random random(seed, Purpose::kAnchor, output);
     for (double& entry : stream.col(output)) entry = random.normal();
@@ -51,24 +52,24 @@ double strictness_for(const Inputs& test) {
 
 }  // namespace
 
-Setup::Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test,
-             std::span<const Cell> cells, Index held_rows)
+Setup::Setup(const Dataset& data, const TestSet& test, std::span<const Cell> cells, Index held_rows)
     : noise_levels(noise_levels_of(cells)),
       train(draw_examples(data, cells[0].seed(),
                           std::ranges::max(cells, {}, &Cell::samples).samples())),
       inputs(train.inputs, test.inputs.prefers_sparse()),
       answers(noisy_answers(train, cells[0].seed(), noise_levels)),
-      map(make_features({settings, inputs, cells[0].seed(), cells.back().width()})),
+      map(make_features(
+          {feature_settings(cells[0]), inputs, cells[0].seed(), cells.back().width()})),
       features(held_rows, cells.back().width(),
                [this](Corner corner, const View& out) { map->fill(inputs, corner, out); }),
       targets(side_by_side(answers)),
-      anchor_stream(draw_anchor_stream(settings.anchor, cells[0].seed(), cells.back().width(),
+      anchor_stream(draw_anchor_stream(cells[0][kAnchor], cells[0].seed(), cells.back().width(),
                                        any_radius(cells) ? data.shape().outputs : 0)),
       problem{features,
               targets,
               anchor_stream,
               data.shape().outputs,
-              std::ranges::max(cells, {}, &Cell::radius).radius(),
+              radius_of(std::ranges::max(cells, {}, radius_of)),
               strictness_for(test.inputs)} {}
 
 Index Setup::level_of(const Cell& cell) const {
@@ -76,7 +77,7 @@ Index Setup::level_of(const Cell& cell) const {
 }
 
 std::span<const Cell> cells_at(std::span<const Cell> cells, Index width, double penalty) {
-  const auto key = [](const Cell& cell) { return std::pair(cell.width(), cell.penalty()); };
+  const auto key = [](const Cell& cell) { return std::pair(cell.width(), penalty_of(cell)); };
   return {std::ranges::lower_bound(cells, std::pair(width, penalty), {}, key),
           std::ranges::upper_bound(cells, std::pair(width, penalty), {}, key)};
 }
@@ -88,7 +89,7 @@ std::vector<double> noise_levels_of(std::span<const Cell> cells) {
 }
 
 bool any_radius(std::span<const Cell> cells) {
-  return std::ranges::any_of(cells, [](const Cell& cell) { return cell.radius() > 0; });
+  return std::ranges::any_of(cells, [](const Cell& cell) { return radius_of(cell) > 0; });
 }
 
 }  // namespace ddsweep::ridge

@@ -3,43 +3,31 @@
 #include <memory>
 
 #include "ddsweep/features/feature_map.hpp"
-#include "ridge/answers.hpp"
-#include "ridge/problem.hpp"
+#include "ddsweep/linear/test_set.hpp"
+#include "ridge/keys.hpp"
+#include "ridge/solvers/problem.hpp"
 
 namespace ddsweep::ridge {
 
-/// The test examples, which all tasks share.
-struct TestSet {
-  explicit TestSet(const Dataset& data)
-      : inputs(data.test.inputs, is_sparse(data.test.inputs)),
-        answers(data.test.targets, data.test.size()),
-        head(data.test.slice(0, std::min<Index>(data.test.size(), 32))),
-        head_inputs(head.inputs, inputs.prefers_sparse()) {}
-
-  Inputs inputs;
-  Answers answers;
-  Examples head;  ///< a few examples, on which to try float32
-  Inputs head_inputs;
-};
-
 /// The problem of some cells of one seed, at their largest width and number of samples.
 struct Setup {
-  Setup(const ModelSettings& settings, const Dataset& data, const TestSet& test,
-        std::span<const Cell> cells, Index held_rows);
+  Setup(const Dataset& data, const TestSet& test, std::span<const Cell> cells, Index held_rows);
 
-  /// The first column, among the sides, of a cell's fit.
+  /// The first column, among the right-hand sides, of a cell's fit.
   [[nodiscard]] Index fit_column(const Cell& cell) const {
     return level_of(cell) * problem.outputs;
   }
-  /// The same for its pull. With no pull block the radius is zero, and any block will do.
-  [[nodiscard]] Index pull_column() const { return problem.sides() - problem.outputs; }
+  /// The same for its anchor part. With no anchor part block the radius is zero, and any block will
+  /// do.
+  [[nodiscard]] Index anchor_column() const { return problem.rhs_count() - problem.outputs; }
   [[nodiscard]] Index level_of(const Cell& cell) const;
 
-  /// fit + radius * pull, as an expression that refers to `sides`.
+  /// fit + radius * anchor_part, as an expression that refers to `right-hand sides`.
   template <typename Sides>
-  [[nodiscard]] auto of_cell(const Cell& cell, const Sides& sides) const {
-    return sides.middleCols(fit_column(cell), problem.outputs).template cast<double>() +
-           cell.radius() * sides.middleCols(pull_column(), problem.outputs).template cast<double>();
+  [[nodiscard]] auto of_cell(const Cell& cell, const Sides& rhs) const {
+    return rhs.middleCols(fit_column(cell), problem.outputs).template cast<double>() +
+           radius_of(cell) *
+               rhs.middleCols(anchor_column(), problem.outputs).template cast<double>();
   }
 
   std::vector<double> noise_levels;

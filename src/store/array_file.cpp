@@ -34,9 +34,12 @@ void write_array_file(const Path& path, const std::string& kind, const Arrays& c
     file.set(kKindAttribute, kind);
     for (const auto& [name, value] : content.attributes) file.set(name, value);
     for (const auto& [name, value] : content.counts) file.set(name, real(value), Type::kInt64);
-    for (const auto& [name, shape, values, integer, dimensions] : content.arrays) {
+    for (const auto& [name, text] : content.texts) file.set(name, text);
+    for (const auto& [name, shape, values, integer, dimensions, words] : content.arrays) {
       hdf5::Dataset dataset =
-          file.add<double>(name, values, integer ? Type::kInt64 : Type::kFloat64, shape);
+          !words.empty()
+              ? file.add_texts(name, words)
+              : file.add<double>(name, values, integer ? Type::kInt64 : Type::kFloat64, shape);
       for (unsigned i = 0; i < dimensions.size(); ++i) {
         dimensions[i] == name ? dataset.make_scale(name)
                               : dataset.attach_scale(file.dataset(dimensions[i]), i);

@@ -6,7 +6,6 @@
 
 #include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/error.hpp"
-#include "ddsweep/job/options.hpp"
 
 namespace ddsweep {
 namespace {
@@ -17,11 +16,9 @@ constexpr std::size_t kDigestLength = 64;
 
 Checkpoints::Checkpoints(Path folder, const Header& experiment) : folder_(std::move(folder)) {
   // The version is part of the name because the layout of a state is not a stable format.
-  experiment_ = experiment.program_version + experiment.data_checksum;
-  for (const auto& [key, value] : settings_of(experiment.job)) {
-    if (key.starts_with("model.") || key.starts_with("network.") || key == "measure.history") {
-      experiment_ += fmt::format("\n{}={}", key, value);
-    }
+  experiment_ = experiment.program_version + experiment.data_checksum + experiment.job.schema->kind;
+  for (const auto& [key, count] : measures_of(experiment.job)) {
+    experiment_ += fmt::format("\n{}={}", *key, count);
   }
   for (const Path& path : files_in(folder_, ".checkpoint")) present_[path];
 }
@@ -60,8 +57,9 @@ bool Checkpoints::save_one(const Path& path, const std::string& state) {
     return false;
   }
   const std::string digest = sha256(state);
-  if (const std::scoped_lock lock(mutex_); std::exchange(present_[path], digest) == digest)
+  if (const std::scoped_lock lock(mutex_); std::exchange(present_[path], digest) == digest) {
     return false;
+  }
   write_file(path, digest + state);
   return true;
 }

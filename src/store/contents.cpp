@@ -46,7 +46,7 @@ std::string suggest_results(const Path& given) {
 Results union_of(std::span<Results> pieces) {
   if (pieces.size() == 1) return std::move(pieces[0]);
   Results all = union_of(pieces.first(pieces.size() / 2));
-  all.absorb(union_of(pieces.subspan(pieces.size() / 2)), "a part", "another");
+  all.unite(union_of(pieces.subspan(pieces.size() / 2)));
   return all;
 }
 
@@ -118,9 +118,7 @@ bool Contents::read_file_itself(std::vector<Piece>& pieces) {
 std::vector<Results> Contents::sort_out(std::vector<Piece> pieces, Header experiment) {
   const auto belongs = [&](const Results& results) {
     if (!is_same_experiment(experiment, results.header)) return false;
-    if (results.header.ladder.size() > experiment.ladder.size()) {
-      experiment.ladder = results.header.ladder;
-    }
+    experiment.unite(results.header);
     return true;
   };
   const auto fail_as_displaced = [&](const Results& own) {
@@ -133,18 +131,19 @@ std::vector<Results> Contents::sort_out(std::vector<Piece> pieces, Header experi
   Index foreign = 0;
   std::string differences;
   // The file comes first, so that its numbers stay where a part has the same cell.
-  for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
-    if (belongs(piece->results)) {
-      kept.push_back(std::move(piece->results));
-    } else if (piece->is_own) {
-      fail_as_displaced(piece->results);
-    } else if (!piece->results.rows.empty()) {
-      rejects_[piece->path] = ".other";
+  std::ranges::reverse(pieces);
+  for (Piece& piece : pieces) {
+    if (belongs(piece.results)) {
+      kept.push_back(std::move(piece.results));
+    } else if (piece.is_own) {
+      fail_as_displaced(piece.results);
+    } else if (!piece.results.rows.empty()) {
+      rejects_[piece.path] = ".other";
       ++foreign;
-      differences = differences_text(experiment, piece->results.header, file_.string(), "a part");
+      differences = differences_text(experiment, piece.results.header, file_.string(), "a part");
       continue;
     }
-    if (piece->path != file_) parts_.insert(piece->path);
+    if (piece.path != file_) parts_.insert(piece.path);
   }
   if (foreign > 0) {
     say("not using {} of another experiment in {}:{}", counted(foreign, "part"),

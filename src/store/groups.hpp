@@ -1,4 +1,4 @@
-// What a results file holds beside its columns: failures, histories and predictions.
+// What a results file holds beside its columns: failures, histories, predictions and provenance.
 #pragma once
 
 #include "ddsweep/hdf5/file.hpp"

@@ -39,8 +39,9 @@ struct Trace {
 std::optional<Trace> read_trace(const Path& path) {
   const Descriptor file(path, O_RDONLY);
   struct stat status {};
-  if ((file ? fstat(file.number(), &status) : stat(path.c_str(), &status)) != 0)
+  if ((file ? fstat(file.number(), &status) : stat(path.c_str(), &status)) != 0) {
     return std::nullopt;
+  }
   std::string text(512, '\0');
   text.resize(std::max<Index>(0, read(file.number(), text.data(), text.size())));
   const double changed = real(status.st_mtim.tv_sec) + 1e-9 * real(status.st_mtim.tv_nsec);

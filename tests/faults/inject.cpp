@@ -32,8 +32,9 @@ bool misbehave(const char* call, std::string_view name) {
       !name.ends_with(setting("FAULT_NAME"))) {
     return false;
   }
-  if (const std::string at = setting("FAULT_AT"); !at.empty() && ++count != std::stol(at))
+  if (const std::string at = setting("FAULT_AT"); !at.empty() && ++count != std::stol(at)) {
     return false;
+  }
   std::ofstream(setting("FAULT_LOG"), std::ios::app) << call << '\n';
   const std::string fault = setting("FAULT");
   if (fault == "kill") kill(getpid(), SIGKILL);

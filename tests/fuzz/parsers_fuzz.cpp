@@ -15,10 +15,11 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace ddsweep;
   static const DataSettings settings{.label = "-1", .missing = Missing::kDrop};
+  static const std::array schemas{make_schema("any", {}, data_parameters())};
   static const std::map<std::string, std::function<void(const std::string&)>> parsers{
       {"idx", [](const std::string& bytes) { parse_idx(bytes); }},
       {"npy", [](const std::string& bytes) { parse_npy(bytes); }},
-      {"job", [](const std::string& text) { make_job(parse_job_text(text, "job.ini")); }},
+      {"job", [](const std::string& text) { make_job(schemas, parse_job_text(text, "job.ini")); }},
       {"table",
        [](const std::string& text) {
          prepare(read_tables({"", with_plain_newlines(text)}, {}, settings), settings);

@@ -42,13 +42,14 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser):
     address = Path("report.html").resolve().as_uri()
     browser.get(address)
 
-    assert find(browser, "h1").text == f"</script>{ODD}" and find(browser, "h2").text == f"{ODD}.h5"
+    assert find(browser, "h1").text == f"</script>{ODD}" and find(browser, "section + section h2").text == f"{ODD}.h5"
     assert f"data.source = {ODD}" in find(browser, "pre").get_attribute("textContent")
     assert not browser.find_elements("css selector", "img")
     for text in ("training diverged", "leave-one-out picks", "During training", "Predictions"):
         assert text in find(browser, "main").text
 
-    figure = find(browser, "figure")
+    assert find(browser, "h2").text == "All files"
+    figure = find(browser, "section + section figure")
     shapes = {find(figure, "polyline").get_attribute("points")}
     for name, option in (("y", "[value=linear]"), ("x", "[value=log]"), ("metric", ":nth-child(2)")):
         find(figure, f"select[name={name}] option{option}").click()

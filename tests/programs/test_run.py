@@ -30,13 +30,13 @@ def test_the_file_opens_everywhere_and_can_be_moved_alone():
     shutil.move("ridge.h5", "moved.h5")
     rows = stored("moved.h5")
     assert list(rows.columns) == ["width", "penalty", "radius", "samples", "label_noise", "seed",
-                                  "parameters", "train_mse", "test_mse", "train_error", "test_error",
-                                  "weight_norm", "status", "seconds"]
+                                  "parameters", "threshold", "train_mse", "test_mse", "train_error",
+                                  "test_error", "weight_norm", "status", "seconds"]
     assert len(rows) == 126 and (rows.parameters == 3 * rows.width).all()
     assert rows.equals(rows.sort_values(list(rows.columns[:6])))
     assert "double test_mse(cell)" in run("ncdump -h moved.h5").stdout
     with h5py.File("moved.h5") as file:
-        assert file["status"].dtype == "int8" and file.attrs["format_version"] == 1
+        assert file["status"].dtype == "int8" and file.attrs["format_version"] == 2
     assert table("ddtool export moved.h5").test_mse.equals(rows.test_mse)
 
 
@@ -165,7 +165,7 @@ def test_the_example_jobs_are_valid(job, shared):
 
 def test_the_help_holds_a_job_that_works_and_the_docs_hold_every_key():
     text = run("ddsweep --help").stdout
-    Path("help.ini").write_text(text[text.index("  [data]"):text.index("An axis is")])
+    Path("help.ini").write_text(text[text.index("  [data]"):text.index("A list has")])
     assert "cells    " in run("ddsweep plan help.ini --data.source=images --sweep.samples=9").stdout
     manual = (ROOT / "docs" / "jobs.md").read_text() + (ROOT / "docs" / "data.md").read_text()
     keys = [line.split()[0] for line in text[text.index("their defaults"):].splitlines()
@@ -184,4 +184,5 @@ def test_results_of_format_1_still_open_resume_and_extend():
     pd.testing.assert_frame_equal(after.query("seed < 2")[before.columns].reset_index(drop=True), before)
     assert after.loo_mse.notna().all()
     run([*job, "--fresh"])
-    assert_same_results("old.h5", ROOT / "tests" / "fixtures" / "format1.h5")
+    results = before.columns.drop("seconds")
+    pd.testing.assert_frame_equal(stored("old.h5")[results], before[results], rtol=1e-6, atol=1e-9)

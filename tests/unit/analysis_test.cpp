@@ -1,3 +1,4 @@
+#include "analysis/keys.hpp"
 #include "ddsweep/analysis/claims.hpp"
 #include "ddsweep/analysis/statistics.hpp"
 #include "ddsweep/analysis/tables.hpp"
@@ -16,12 +17,16 @@ Results told(Settings settings, const Story& story, double noise = 0.02, Index d
                    {"sweep.samples", is_network ? "301" : "100"},
                    {"sweep.seed", "0..4"}});
   Results results{{job_with(settings), "checksum", {1, 1}}, common_columns()};
-  results.columns.push_back({"short_test_mse", "loss"});
+  results.columns.push_back({paper::kShortTestMse, "loss"});
   Random random(draw, Purpose::kErrorProbe);
-  for (const Cell& cell : cells_of(results.header.job, {1, 1})) {
+  for (const Cell& cell : cells_of(results.header.job)) {
     const auto value = [&] { return story(cell) * std::exp(noise * random.normal()); };
-    results.rows.push_back(
-        {cell, {1, 0, value(), 0, 0, value(), 0, std::exp(noise * random.normal())}});
+    results.rows.push_back({cell,
+                            {{kThreshold, 100},
+                             {kTrainMse, 0},
+                             {kTestMse, value()},
+                             {kWeightNorm, value()},
+                             {paper::kShortTestMse, std::exp(noise * random.normal())}}});
   }
   return results;
 }
@@ -33,6 +38,7 @@ struct Case {
   Story against_it;
 };
 
+bool is_grown(const Cell& cell) { return cell[kWidth] < cell[paper::kSwitchPoint]; }
 double peaked(const Cell& cell) { return cell.width() == 100 ? 50 : 100 / real(cell.width()); }
 double rising(const Cell& cell) { return real(cell.width()); }
 double falling(const Cell& cell) { return 1 / real(cell.width()); }
@@ -43,13 +49,15 @@ std::vector<Case> all_cases() {
           {"large_radius", {{"sweep.radius", "0, 1000"}}, rising, peaked},
           {"large_penalty",
            {{"sweep.penalty", "1e-8, 100"}},
-           [](const Cell& cell) { return cell.penalty() < 1 ? peaked(cell) : falling(cell); },
+           [](const Cell& cell) {
+             return cell[paper::kPenalty].number() < 1 ? peaked(cell) : falling(cell);
+           },
            peaked},
           {"norm_falls", {}, falling, rising},
           {"continued_reuse", {network, {"sweep.switch_point", "never"}}, rising, peaked},
           {"switch_point",
            {network, {"sweep.switch_point", "200"}},
-           [](const Cell& cell) { return cell.reuses_weights() ? 2 : 1; },
+           [](const Cell& cell) { return is_grown(cell) ? 2 : 1; },
            [](const Cell& cell) { return cell.width() < 100 ? 2 : 1; }},
           {"early_stopping",
            {network, {"network.patience", "5"}, {"network.init_scale", "0.1"}},
@@ -58,12 +66,15 @@ std::vector<Case> all_cases() {
           {"training_length",
            {network, {"sweep.switch_point", "0, never"}, {"network.scratch_epochs", "cumulative"}},
            [](const Cell&) { return 4; },
-           [](const Cell& cell) { return cell.reuses_weights() ? 4 : 1.2; }}};
+           [](const Cell& cell) { return is_grown(cell) ? 4 : 1.2; }}};
 }
 
 Claim claim_of(const std::string& id, const std::vector<Results>& all) {
   std::vector<Experiment> experiments;
-  for (const Results& results : all) experiments.push_back({"made up", make_frame(results)});
+  for (const Results& results : all) {
+    std::ranges::move(split_experiments("made up", make_frame(results)),
+                      std::back_inserter(experiments));
+  }
   const std::vector<Claim> claims = check_claims(experiments);
   return *std::ranges::find(claims, id, &Claim::id);
 }
@@ -77,7 +88,7 @@ TEST(AnalysisClaims, VerdictsFollowTheData) {
 
 TEST(AnalysisClaims, ALossThatKeepsRisingHasNoPeak) {
   const Story story = [](const Cell& cell) {
-    return cell.penalty() < 1 ? peaked(cell) : rising(cell);
+    return cell[paper::kPenalty].number() < 1 ? peaked(cell) : rising(cell);
   };
   EXPECT_EQ(claim_of("large_penalty", {told({{"sweep.penalty", "1e-8, 100"}}, story)}).verdict,
             Verdict::kSupported);
@@ -109,6 +120,12 @@ TEST(AnalysisClaims, TheRivalExplanationNeedsASecondChain) {
               testing::HasSubstr("smaller network.growth_scale"));
   EXPECT_EQ(claim_of("growth_scale", {usual, gentle(1.2)}).verdict, Verdict::kSupported);
   EXPECT_EQ(claim_of("growth_scale", {usual, gentle(4)}).verdict, Verdict::kContradicted);
+  Settings both = control.settings;
+  both["network.growth_scale"] = "0.01, 0.1";
+  const Story story = [](const Cell& cell) {
+    return is_grown(cell) && cell[paper::kGrowthScale] == 0.1 ? 4 : 1.2;
+  };
+  EXPECT_EQ(claim_of("growth_scale", {told(both, story)}).verdict, Verdict::kSupported);
 }
 
 TEST(AnalysisClaims, SayWhatAGridLacks) {
@@ -144,12 +161,12 @@ TEST(AnalysisTheory, GivesTheExactGaussianRisk) {
                                       rising));
   std::vector<double> risks;
   for (const Record& record : frame.records) {
-    risks.push_back(record.values[frame.metric("exact_mse")]);
+    risks.push_back(record[Name("exact_mse")]);
   }
   EXPECT_THAT(risks,
               testing::Pointwise(testing::DoubleNear(1e-6),
-                                 std::vector{1.546552, 2.785714, kNever, 2.218421, 1.019492}));
-  EXPECT_NEAR(frame.records[3].values[frame.metric("exact_bias_squared")], 0.717, 1e-3);
+                                 std::vector{1.546552, 2.785714, kInfinity, 2.218421, 1.019492}));
+  EXPECT_NEAR(frame.records[3][Name("exact_bias_squared")], 0.717, 1e-3);
 }
 
 TEST(AnalysisTables, TextIsNeverAFormula) {

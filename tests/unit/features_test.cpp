@@ -4,7 +4,7 @@
 namespace ddsweep {
 namespace {
 
-Matrix features_of(const ModelSettings& settings, const Inputs& inputs, Index count) {
+Matrix features_of(const FeatureSettings& settings, const Inputs& inputs, Index count) {
   Matrix all(inputs.rows(), count);
   make_features({settings, inputs, 3, count})->fill(inputs, {}, all);
   return all;
@@ -13,7 +13,7 @@ Matrix features_of(const ModelSettings& settings, const Inputs& inputs, Index co
 class FeaturesOfEachMap : public testing::TestWithParam<const char*> {};
 
 TEST_P(FeaturesOfEachMap, AreTheSameInAnyBlockKernelAndPrecision) {
-  const ModelSettings settings{.features = GetParam(), .leaves = 9};
+  const FeatureSettings settings{.features = GetParam(), .leaves = 9};
   const Examples examples = random_images(150, 211, 3, 0.2, 1);
   const Matrix plain = features_of(settings, Inputs(examples.inputs, false), 150);
   EXPECT_EQ(plain.col(0), Eigen::VectorXd::Ones(150));

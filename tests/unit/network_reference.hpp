@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ddsweep/data/dataset.hpp"
+#include "network/kernels.hpp"
 #include "network/weights.hpp"
 
 namespace ddsweep::network {
@@ -52,17 +53,16 @@ struct ReferenceNetwork {
     return total;
   }
 
-  void train_epoch(const Examples& examples, std::span<const std::int32_t> order,
-                   const NetworkSettings& settings) {
+  void train_epoch(const Examples& examples, std::span<const std::int32_t> order, Index batch_size,
+                   const Rates& rates) {
     while (!order.empty()) {
-      const auto batch = order.first(std::min(settings.batch, std::ssize(order)));
+      const auto batch = order.first(std::min(batch_size, std::ssize(order)));
       order = order.subspan(batch.size());
       std::vector<double> gradient(weights.size());
       loss(examples, batch, gradient);
       for (std::size_t i = 0; i < weights.size(); ++i) {
-        velocity[i] =
-            settings.momentum * velocity[i] + gradient[i] + settings.weight_decay * weights[i];
-        weights[i] -= settings.step * velocity[i];
+        velocity[i] = rates.momentum * velocity[i] + gradient[i] + rates.decay * weights[i];
+        weights[i] -= rates.step * velocity[i];
       }
     }
   }

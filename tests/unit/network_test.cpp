@@ -1,5 +1,4 @@
-#include "ddsweep/network/network_model.hpp"
-#include "network/task.hpp"
+#include "network/trainer.hpp"
 #include "network_reference.hpp"
 #include "support.hpp"
 
@@ -23,7 +22,7 @@ TEST(NetworkReference, GradientMatchesFiniteDifferences) {
 }
 
 std::vector<State> trained(const Examples& examples, const std::vector<Index>& widths, bool sparse,
-                           const NetworkSettings& settings) {
+                           Index batch, std::span<const Rates> rates) {
   const Shape shape{examples.inputs.columns, examples.targets.outputs};
   std::vector<State> states;
   std::vector<const State*> pointers;
@@ -33,9 +32,9 @@ std::vector<State> trained(const Examples& examples, const std::vector<Index>& w
         &states.emplace_back(State{scratch_weights(shape, width, 0, 1), {shape, width}}));
   }
   Pack pack(pointers);
-  pack.train_epoch(Feed(examples, sparse),
+  pack.train_epoch(FloatExamples(examples, sparse),
                    Random(0, Purpose::kBatchOrder).shuffled(examples.size(), examples.size()),
-                   settings, std::vector(widths.size(), static_cast<float>(settings.step)));
+                   batch, rates);
   for (std::size_t i = 0; i < states.size(); ++i) pack.unpack(i, states[i]);
   return states;
 }
@@ -44,24 +43,26 @@ class NetworkKernel : public testing::TestWithParam<std::tuple<bool, Index, Inde
 
 TEST_P(NetworkKernel, MatchesTheReferenceAndIgnoresItsNeighbours) {
   const bool sparse = std::get<0>(GetParam());
-  const NetworkSettings settings{
-      .batch = std::get<1>(GetParam()), .step = 0.05, .momentum = 0.9, .weight_decay = 0.01};
+  const Index batch = std::get<1>(GetParam());
+  const std::vector<Rates> rates{{0.05, 0.9, 0.01}, {0.02, 0, 0.1}, {0.03, 0.5, 0}};
   Examples examples = random_images(301, 197, std::get<2>(GetParam()), 0.2, 1);
   std::fill_n(examples.inputs.bytes.begin(), 197, 0);
   const std::vector<Index> widths{1, 17, 53};
   std::vector<ReferenceNetwork> references;
   for (const Index width : widths) {
     references.emplace_back(scratch_weights({197, examples.targets.outputs}, width, 0, 1))
-        .train_epoch(examples, Random(0, Purpose::kBatchOrder).shuffled(301, 301), settings);
+        .train_epoch(examples, Random(0, Purpose::kBatchOrder).shuffled(301, 301), batch,
+                     rates[references.size() - 1]);
   }
   on_every_simd_target([&] {
-    const std::vector<State> packed = trained(examples, widths, sparse, settings);
+    const std::vector<State> packed = trained(examples, widths, sparse, batch, rates);
     for (std::size_t i = 0; i < widths.size(); ++i) {
       EXPECT_THAT(ReferenceNetwork(packed[i].weights).weights,
                   testing::Pointwise(testing::DoubleNear(2e-6), references[i].weights));
       EXPECT_THAT(ReferenceNetwork(packed[i].velocity).weights,
                   testing::Pointwise(testing::DoubleNear(2e-6), references[i].velocity));
-      EXPECT_TRUE(trained(examples, {widths[i]}, sparse, settings)[0].weights == packed[i].weights);
+      EXPECT_TRUE(trained(examples, {widths[i]}, sparse, batch, {&rates[i], 1})[0].weights ==
+                  packed[i].weights);
     }
   });
 }
@@ -90,14 +91,17 @@ class NetworkSweep : public testing::Test {
     return job_with(settings);
   }
   [[nodiscard]] std::map<Cell, Row> rows_of(const Job& given) const {
-    auto rows =
-        Collector().run(*make_network_model(given, data), cells_of(given, data.shape())).rows;
-    for (auto& [cell, row] : rows) row.values[kSeconds] = 0;
+    auto rows = Collector().run(given, data).rows;
+    for (auto& [cell, row] : rows) row.set(kSeconds, 0);
     return rows;
   }
   static const Row& at(const std::map<Cell, Row>& rows, double width, double switch_point) {
-    return rows.at(
-        rows.begin()->first.with(Axis::kWidth, width).with(Axis::kSwitchPoint, switch_point));
+    return std::ranges::find_if(rows,
+                                [&](const auto& entry) {
+                                  return entry.first[kWidth] == width &&
+                                         entry.first[kSwitchPoint] == switch_point;
+                                })
+        ->second;
   }
 
   const Dataset data = image_data(30, 3, 0.3);
@@ -105,29 +109,31 @@ class NetworkSweep : public testing::Test {
 
 TEST_F(NetworkSweep, SwitchPointsShareOneChainAndOneScratchPass) {
   const auto rows = rows_of(job({}));
-  EXPECT_EQ(at(rows, 5, 20).values, at(rows, 5, kNever).values);
+  EXPECT_EQ(at(rows, 5, 20).values, at(rows, 5, kInfinity).values);
   EXPECT_EQ(at(rows, 20, 20).values, at(rows, 20, 0).values);
-  EXPECT_EQ(at(rows, 3, kNever).values, at(rows, 3, 0).values);
-  EXPECT_EQ(at(rows, 20, kNever).values[kCumulativeEpochs], 18);
-  EXPECT_EQ(at(rows, 20, kNever).values[kGrown], 1);
-  EXPECT_EQ(at(rows_of(job({{"sweep.switch_point", "never"}})), 20, kNever).values,
-            at(rows, 20, kNever).values);
+  EXPECT_EQ(at(rows, 3, kInfinity).values, at(rows, 3, 0).values);
+  EXPECT_EQ(at(rows, 20, kInfinity)[kCumulativeEpochs], 18);
+  EXPECT_EQ(at(rows, 20, kInfinity)[kGrown], 1);
+  EXPECT_EQ(at(rows_of(job({{"sweep.switch_point", "never"}})), 20, kInfinity).values,
+            at(rows, 20, kInfinity).values);
 }
 
 TEST_F(NetworkSweep, StoppingAnywhereChangesNoBit) {
   for (const Job& given : {job({{"measure.history", "true"}}),
                            job({{"network.patience", "2"}, {"network.validation_samples", "20"}}),
-                           job({{"network.scratch_epochs", "cumulative"}})}) {
+                           job({{"network.scratch_epochs", "cumulative"}}),
+                           job({{"network.step", "0.01, 0.03"},
+                                {"network.patience", "1"},
+                                {"network.validation_samples", "20"}})}) {
     const auto whole = rows_of(given);
-    const auto model = make_network_model(given, data);
     Collector collector;
     for (Index round = 0; collector.rows.size() < whole.size(); ++round) {
       ASSERT_LT(round, 100);
       collector.patience = 3 + round % 4;
-      collector.run(*model, cells_of(given, data.shape()));
+      collector.run(given, data);
     }
     for (auto& [cell, row] : collector.rows) {
-      row.values[kSeconds] = 0;
+      row.set(kSeconds, 0);
       EXPECT_EQ(row.values, whole.at(cell).values);
       EXPECT_EQ(row.history, whole.at(cell).history);
     }
@@ -137,15 +143,35 @@ TEST_F(NetworkSweep, StoppingAnywhereChangesNoBit) {
   }
 }
 
+// One of the steps diverges, beside networks that must not notice.
+TEST_F(NetworkSweep, EachCellOfAMixedGridIsItsSettingAlone) {
+  const Job mixed = job({{"network.step", "0.05, 1e6"},
+                         {"network.momentum", "0, 0.9"},
+                         {"network.weight_decay", "0, 0.1"},
+                         {"network.init_scale", "0.5, 1"},
+                         {"network.growth_scale", "0.01, 0.1"},
+                         {"network.epochs", "3"}});
+  const auto rows = rows_of(mixed);
+  EXPECT_EQ(rows.size(), 3 * 16 * 5);
+  for (const Block& block : blocks_of(mixed)) {
+    Settings alone;
+    for (const auto& [key, value] : block.setting.setting_entries()) alone[*key] = value.text();
+    for (const auto& [cell, row] : rows_of(job(alone))) {
+      EXPECT_EQ(row.values, rows.at(cell).values) << cell.text();
+      EXPECT_EQ(row.ok(), cell[kStep].number() < 1);
+    }
+  }
+}
+
 TEST_F(NetworkSweep, ALongerLadderGoesOnFromTheLastNetwork) {
   const Job shorter = job({{"sweep.switch_point", "never"}, {"sweep.width", "3, 5"}});
   const Job longer = job({{"sweep.switch_point", "never"}});
   Collector collector;
-  collector.run(*make_network_model(shorter, data), cells_of(shorter, data.shape()));
+  collector.run(shorter, data);
   collector.patience = 9;  // enough for the six epochs of one network, but not for three
-  collector.run(*make_network_model(longer, data), cells_of(longer, data.shape()));
-  EXPECT_EQ(at(collector.rows, 20, kNever).values[kTestMse],
-            at(rows_of(longer), 20, kNever).values[kTestMse]);
+  collector.run(longer, data);
+  EXPECT_EQ(at(collector.rows, 20, kInfinity)[kTestMse],
+            at(rows_of(longer), 20, kInfinity)[kTestMse]);
 }
 
 TEST_F(NetworkSweep, EarlyStoppingReportsTheBestEpoch) {
@@ -153,11 +179,10 @@ TEST_F(NetworkSweep, EarlyStoppingReportsTheBestEpoch) {
                                       {"network.patience", "5"},
                                       {"network.validation_samples", "100"}})),
                          20, 0);
-  EXPECT_EQ(stopped.values[kEpochs], stopped.values[kBestEpoch] + 5);
+  EXPECT_EQ(stopped[kEpochs], stopped[kBestEpoch] + 5);
   const Row plain = at(
-      rows_of(job({{"network.epochs", std::to_string(std::lround(stopped.values[kBestEpoch]))}})),
-      20, 0);
-  EXPECT_EQ(stopped.values[kTestMse], plain.values[kTestMse]);
+      rows_of(job({{"network.epochs", std::to_string(std::lround(stopped[kBestEpoch]))}})), 20, 0);
+  EXPECT_EQ(stopped[kTestMse], plain[kTestMse]);
 }
 
 TEST_F(NetworkSweep, BelkinsScheduleActsOnlyBelowTheThreshold) {
@@ -171,9 +196,9 @@ TEST_F(NetworkSweep, BelkinsScheduleActsOnlyBelowTheThreshold) {
     return rows_of(job(settings)).begin()->second;
   };
   const Row fitted = with({{"sweep.samples", "300"}, {"sweep.width", "25"}});
-  EXPECT_LT(fitted.values[kEpochs], 502);
-  EXPECT_EQ(fitted.values[kTrainError], 0);
-  EXPECT_EQ(with({{"sweep.samples", "20"}, {"sweep.width", "20"}}).values[kEpochs], 502);
+  EXPECT_LT(fitted[kEpochs], 502);
+  EXPECT_EQ(fitted[kTrainError], 0);
+  EXPECT_EQ(with({{"sweep.samples", "20"}, {"sweep.width", "20"}})[kEpochs], 502);
   const Row cut = with({{"sweep.samples", "100"}, {"sweep.width", "1"}});
   const Row constant =
       with({{"sweep.samples", "100"}, {"sweep.width", "1"}, {"network.schedule", "constant"}});
@@ -183,14 +208,14 @@ TEST_F(NetworkSweep, BelkinsScheduleActsOnlyBelowTheThreshold) {
 
 TEST_F(NetworkSweep, ALongScratchRunPassesThroughTheUsualOne) {
   const Row longer = at(rows_of(job({{"network.scratch_epochs", "cumulative"}})), 20, 0);
-  EXPECT_EQ(longer.values[kEpochs], 18);
-  EXPECT_EQ(longer.values[kShortTestMse], at(rows_of(job({})), 20, 0).values[kTestMse]);
+  EXPECT_EQ(longer[kEpochs], 18);
+  EXPECT_EQ(longer[kShortTestMse], at(rows_of(job({})), 20, 0)[kTestMse]);
 }
 
 TEST_F(NetworkSweep, DivergenceFailsTheCellAndWhatGrowsFromIt) {
   const auto rows = rows_of(job({{"network.step", "1000"}, {"network.epochs", "50"}}));
   EXPECT_THAT(at(rows, 3, 0).reason, testing::HasSubstr("diverged"));
-  EXPECT_THAT(at(rows, 20, kNever).reason, testing::HasSubstr("would grow from width 3"));
+  EXPECT_THAT(at(rows, 20, kInfinity).reason, testing::HasSubstr("would grow from width 3"));
 }
 
 }  // namespace

@@ -1,24 +1,16 @@
 #include <Eigen/Cholesky>
 
-#include "ddsweep/ridge/ridge_model.hpp"
-#include "ridge/cholesky.hpp"
-#include "ridge/dual_plan.hpp"
-#include "ridge/lanczos.hpp"
-#include "ridge/measures.hpp"
-#include "ridge/narrow_product.hpp"
-#include "ridge/solvers.hpp"
-#include "ridge/svd.hpp"
-#include "ridge/trust.hpp"
+#include "ddsweep/linalg/narrow_product.hpp"
+#include "ridge/measures/measures.hpp"
+#include "ridge/solvers/dual_plan.hpp"
+#include "ridge/solvers/lanczos.hpp"
+#include "ridge/solvers/solvers.hpp"
+#include "ridge/solvers/trust.hpp"
 #include "ridge_reference.hpp"
 #include "support.hpp"
 
 namespace ddsweep::ridge {
 namespace {
-
-Matrix normal_matrix(Index rows, Index columns, Index seed) {
-  Random random(seed, Purpose::kErrorProbe, 1);
-  return Matrix::NullaryExpr(rows, columns, [&] { return random.normal(); });
-}
 
 double mean_loss(const Matrix& outputs, const Matrix& targets) {
   return (outputs - targets).squaredNorm() / real(targets.rows());
@@ -26,12 +18,12 @@ double mean_loss(const Matrix& outputs, const Matrix& targets) {
 
 /// The numbers of one cell, as `ddsweep dump` would give them.
 struct Posed {
-  Posed(const Job& job, const Dataset& data, const Cell& cell) {
+  Posed(const Dataset& data, const Cell& cell) {
     const TestSet test(data);
-    const Setup setup(job.model, data, test, {&cell, 1}, cell.samples());
+    const Setup setup(data, test, {&cell, 1}, cell.samples());
     features = setup.problem.features();
     targets = setup.problem.targets;
-    anchor = setup.of_cell(cell, setup.problem.anchor_sides(cell.width()));
+    anchor = setup.of_cell(cell, setup.problem.anchor_rhs(cell.width()));
     test_targets = test.answers.targets();
     test_features.resize(data.test.size(), cell.width());
     setup.map->fill(test.inputs, {}, test_features);
@@ -41,30 +33,30 @@ struct Posed {
 };
 
 std::map<Cell, Row> sweep_rows(const Job& job, const Dataset& data) {
-  return Collector().run(*make_ridge_model(job, data), cells_of(job, data.shape())).rows;
+  return Collector().run(job, data).rows;
 }
 
 // Holds every `stride`-th width to the accuracy that the docs promise.
 void expect_svd_accuracy(const Job& job, const Dataset& data, Index stride = 1) {
   const auto rows = sweep_rows(job, data);
-  ASSERT_EQ(rows.size(), cells_of(job, data.shape()).size());
+  ASSERT_EQ(rows.size(), cells_of(job).size());
   std::optional<RidgeReference> reference;
   std::pair<Index, Index> reference_size;
   for (const auto& [cell, row] : rows) {
     if (cell.width() % stride != 0) continue;
-    SCOPED_TRACE(cell_text(cell, ModelKind::kRidge));
-    const Posed posed(job, data, cell);
+    SCOPED_TRACE(cell_text(cell, job));
+    const Posed posed(data, cell);
     if (const std::pair size(cell.samples(), cell.width());
         std::exchange(reference_size, size) != size) {
       reference.emplace(posed.features);
     }
-    if (cell.penalty() == 0 && !reference.value().is_determined()) continue;
-    const Matrix weights = reference.value().weights(posed.targets, posed.anchor, cell.penalty());
+    if (penalty_of(cell) == 0 && !reference.value().is_determined()) continue;
+    const Matrix weights = reference.value().weights(posed.targets, posed.anchor, penalty_of(cell));
     const double train = mean_loss(posed.features * weights, posed.targets);
     const double test = mean_loss(posed.test_features * weights, posed.test_targets);
-    ASSERT_NEAR(row.values[kTrainMse], train, 1e-6 * train + 1e-9);
-    ASSERT_NEAR(row.values[kTestMse], test, 1e-6 * test + 1e-9);
-    ASSERT_NEAR(row.values[kWeightNorm], weights.norm(), 1e-6 * weights.norm());
+    ASSERT_NEAR(row[kTrainMse], train, 1e-6 * train + 1e-9);
+    ASSERT_NEAR(row[kTestMse], test, 1e-6 * test + 1e-9);
+    ASSERT_NEAR(row[kWeightNorm], weights.norm(), 1e-6 * weights.norm());
   }
 }
 
@@ -125,39 +117,35 @@ TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEveryWidth) {
 }
 
 TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEverySampleCount) {
-  Job job = job_over("7, 30, 33", "0, 0.1", "10");
-  job.sweep[Axis::kSamples] = {1, 8, 30, 31, 70};
-  job.sweep[Axis::kLabelNoise] = {0.2};
+  const Job job = with_keys(job_over("7, 30, 33", "0, 0.1", "10"),
+                            {{"sweep.samples", "1, 8, 30, 31, 70"}, {"sweep.label_noise", "0.2"}});
   expect_svd_accuracy(job, flawed_data(std::get<0>(GetParam())));
 }
 
 TEST_P(RidgeOnFlawedData, LeaveOneOutEqualsRefitting) {
-  Job job = job_over("4, 11, 12, 13, 40", "0, 1e-4, 1", "0, 3");
-  job.sweep[Axis::kSamples] = {12};
-  job.measure.diagnostics = true;
+  const Job job = with_keys(job_over("4, 11, 12, 13, 40", "0, 1e-4, 1", "0, 3"),
+                            {{"sweep.samples", "12"}, {"measure.diagnostics", "true"}});
   const Dataset data = flawed_data(std::get<0>(GetParam()));
   for (const auto& [cell, row] : sweep_rows(job, data)) {
-    SCOPED_TRACE(cell_text(cell, ModelKind::kRidge));
-    const Posed posed(job, data, cell);
+    SCOPED_TRACE(cell_text(cell, job));
+    const Posed posed(data, cell);
     double loss = 0;
     for (Index out = 0; out < 12; ++out) {
       Matrix features = posed.features;
       features.row(out).setZero();
       const Matrix weights =
-          RidgeReference(features).weights(posed.targets, posed.anchor, cell.penalty());
+          RidgeReference(features).weights(posed.targets, posed.anchor, penalty_of(cell));
       loss += (posed.features.row(out) * weights - posed.targets.row(out)).squaredNorm() / 12;
     }
-    EXPECT_NEAR(row.values[kCommonColumns], loss, 1e-6 * loss);
+    EXPECT_NEAR(row[kLooMse], loss, 1e-6 * loss);
     const Eigen::ArrayXd values = RidgeReference(posed.features).singular_values();
-    EXPECT_NEAR(row.values[kCommonColumns + 3], values.minCoeff(),
+    EXPECT_NEAR(row[kMinSingularValue], values.minCoeff(),
                 1e-4 * values.minCoeff() + 1e-13 * values[0]);
-    EXPECT_NEAR(row.values[kCommonColumns + 4], values[0], 1e-7 * values[0]);
-    if (cell.penalty() < 1) continue;
+    EXPECT_NEAR(row[kMaxSingularValue], values[0], 1e-7 * values[0]);
+    if (penalty_of(cell) < 1) continue;
     const double freedom = (values.square() / (values.square() + 1)).sum();
-    EXPECT_NEAR(row.values[kCommonColumns + 2], freedom, 1e-6);
-    EXPECT_NEAR(
-        row.values[kCommonColumns + 1] * std::pow(1 - freedom / 12, 2) / row.values[kTrainMse], 1,
-        1e-4);
+    EXPECT_NEAR(row[kDegreesOfFreedom], freedom, 1e-6);
+    EXPECT_NEAR(row[kGcvMse] * std::pow(1 - freedom / 12, 2) / row[kTrainMse], 1, 1e-4);
   }
 }
 
@@ -189,14 +177,14 @@ TEST(RidgeModel, WithoutPenaltyTheNormFallsAndTheRadiusIsIdleAtFullRank) {
     std::map<Index, double> norms;
     for (const auto& [cell, row] : rows) {
       if (cell.width() <= 30) {
-        const Row& centred = rows.at(cell.with(Axis::kRadius, 0));
-        EXPECT_NEAR(row.values[kTestMse] / centred.values[kTestMse], 1, 1e-9);
+        const Row& centred = rows.at(cell.with(kRadius, 0));
+        EXPECT_NEAR(row[kTestMse] / centred[kTestMse], 1, 1e-9);
       }
-      if (cell.width() < 30 || cell.radius() > 0) continue;
-      EXPECT_LT(row.values[kTrainMse], 1e-9);
-      EXPECT_LE(row.values[kWeightNorm],
-                norms.try_emplace(cell.seed(), kNever).first->second * (1 + 1e-9));
-      norms[cell.seed()] = row.values[kWeightNorm];
+      if (cell.width() < 30 || radius_of(cell) > 0) continue;
+      EXPECT_LT(row[kTrainMse], 1e-9);
+      EXPECT_LE(row[kWeightNorm],
+                norms.try_emplace(cell.seed(), kInfinity).first->second * (1 + 1e-9));
+      norms[cell.seed()] = row[kWeightNorm];
     }
   }
 }
@@ -248,7 +236,7 @@ TEST(RidgePrimal, NeedsNoHeldFeatures) {
     const auto [width, penalty] = key;
     const Matrix plain =
         RidgeReference(features.leftCols(width))
-            .weights(planted.problem.target_sides(), planted.problem.anchor_sides(width), penalty);
+            .weights(planted.problem.target_rhs(), planted.problem.anchor_rhs(width), penalty);
     EXPECT_LT((weights - plain).norm(), 1e-7 * plain.norm()) << width << ' ' << penalty;
   }
 }
@@ -270,11 +258,11 @@ TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
   for (const auto& [key, weights] : sink.weights) {
     const auto [width, penalty] = key;
     const Matrix features = planted.all.leftCols(width);
-    const Matrix anchor = problem.anchor_sides(width);
+    const Matrix anchor = problem.anchor_rhs(width);
     Columns kernel = features * features.transpose();
     kernel.diagonal().array() += penalty;
-    const Matrix plain = anchor + features.transpose() * kernel.llt().solve(problem.target_sides() -
-                                                                            features * anchor);
+    const Matrix plain = anchor + features.transpose() *
+                                      kernel.llt().solve(problem.target_rhs() - features * anchor);
     EXPECT_LT((weights - plain).norm(), 3e-7 * plain.norm()) << width << ' ' << penalty;
   }
 }
@@ -289,54 +277,38 @@ TEST(RidgeDual, ABandPaysOnlyForItsOwnPenalties) {
 TEST(RidgeRoutes, OnlyALargePenaltyStaysPrimalPastTheThreshold) {
   const Job job = job_with(
       {{"sweep.samples", "1000"}, {"sweep.width", "1000, 1100, 2000"}, {"sweep.penalty", "0, 1"}});
-  const Routes routes = routes_of(cells_of(job, {5, 2}), {100, 5, 1, true, false, 2, 2}).at(0);
+  const Routes routes = routes_of(cells_of(job), {100, 5, 1, true, false, 2, 2}).at(0);
   EXPECT_THAT(widths_with(routes.primal, 0), testing::ElementsAre(1000));
   EXPECT_THAT(widths_with(routes.primal, 1), testing::ElementsAre(1000, 1100));
   EXPECT_THAT(widths_with(routes.dual, 0), testing::ElementsAre(1100, 2000));
 }
 
 TEST(RidgeMeasures, LongDiagnosticsComeInRoundsThatKeepNarrowWidthsTogether) {
-  const Dataset data = image_data(5, 2, 1);
   const Job job = job_with({{"sweep.samples", "20000"},
                             {"sweep.width", "18000..23000 by 1000"},
                             {"measure.diagnostics", "true"}});
-  const std::vector<Cell> cells = cells_of(job, data.shape());
+  const std::vector<Cell> cells = cells_of(job);
   std::vector<std::size_t> sizes;
-  for (const auto round : Measures(job, data).rounds(cells)) sizes.push_back(round.size());
+  for (const auto round : rounds_of(job, cells)) sizes.push_back(round.size());
   EXPECT_THAT(sizes, testing::ElementsAre(2, 1, 1, 1, 1));
-}
-
-TEST(RidgeNarrowProduct, EqualsThePlainOneOnEveryTarget) {
-  const Matrix whole = normal_matrix(101, 800, 1);
-  on_every_simd_target([&] {
-    for (const Index columns : {0, 1, 24, 53}) {
-      for (const Index width : {0, 7, 790}) {
-        const auto large = whole.middleCols(3, width);
-        const Matrix right = normal_matrix(width, columns, 2);
-        const Matrix left = normal_matrix(101, columns, 3);
-        EXPECT_LT((times(large, right) - large * right).norm(), 1e-10);
-        EXPECT_LT((transpose_times(large, left) - large.transpose() * left).norm(), 1e-10);
-      }
-    }
-  });
 }
 
 // Most of each solution lies where the kernel is singular, and cancels in the weights.
 TEST(RidgeLanczos, HoldsTheWeightsToItsToleranceOrSaysThatItDidNot) {
   Eigen::ArrayXd values = Eigen::ArrayXd::LinSpaced(200, 0.01, 60);
   values.head(5).setZero();
-  Matrix sides = normal_matrix(200, 3 + kProbes, 1);
-  sides.col(1).setZero();
+  Matrix rhs = normal_matrix(200, 3 + kProbes, 1);
+  rhs.col(1).setZero();
   const auto solve_with = [&](double penalty, const Matrix& x) -> Matrix {
     return (values + penalty).inverse().matrix().asDiagonal() * x;
   };
-  const Matrix solved = solve_with(1e-3, sides);
+  const Matrix solved = solve_with(1e-3, rhs);
   const ShiftedSolution known{1e-3, kLanczosTolerance, [&](View x) { x = solve_with(1e-3, x); },
-                              sides, solved};
+                              rhs, solved};
   const std::vector<double> penalties{1e-4, 1e-3, 0.1};
   const auto solutions = solve_shifted(known, penalties, 200);
   for (std::size_t i = 0; i < penalties.size(); ++i) {
-    const Matrix exact = solve_with(penalties[i], sides).leftCols(3);
+    const Matrix exact = solve_with(penalties[i], rhs).leftCols(3);
     const Matrix error = solutions[i].value().leftCols(3) - exact;
     EXPECT_LT(error.norm(), kLanczosTolerance * exact.norm());
     const Eigen::VectorXd roots = values.sqrt();
@@ -344,71 +316,6 @@ TEST(RidgeLanczos, HoldsTheWeightsToItsToleranceOrSaysThatItDidNot) {
               kLanczosTolerance * (roots.asDiagonal() * exact).norm());
   }
   EXPECT_FALSE(solve_shifted(known, penalties, 2)[2]);
-}
-
-TEST(RidgeSvd, TakesAnyMatrixToItsSingularValues) {
-  for (Index seed = 0; seed < 60; ++seed) {
-    Random random(seed, Purpose::kErrorProbe);
-    const Index size = 1 + random.below(40);
-    Columns matrix = normal_matrix(size, size, seed);
-    for (Index j = 0; j < size; ++j) {
-      const std::array scales{1.0, std::pow(0.4, real(j)), std::pow(3, real(j)),
-                              real(random.below(2)), 0.0};
-      matrix.col(j) *= scales[seed % 5];
-    }
-    if (seed % 3 == 0) matrix = Columns(matrix.triangularView<Eigen::Upper>());
-    if (seed % 7 == 0) matrix.setIdentity();
-    Columns overwritten = matrix;
-    const Svd svd(overwritten, size);
-    const Matrix identity = Matrix::Identity(size, size);
-    const Matrix left = svd.along_left(identity);
-    const Columns right = svd.from_right(identity);
-    EXPECT_LT(
-        (left * left.transpose() - identity).norm() + (right.transpose() * right - identity).norm(),
-        1e-13);
-    const Matrix diagonal = svd.values().matrix().asDiagonal();
-    EXPECT_LE((left * matrix * right - diagonal).norm(), 2e-14 * matrix.norm()) << seed;
-  }
-}
-
-// Sizes on both sides of a panel, of a block of columns and of a group of panels.
-TEST(RidgeCholesky, SolvesLeadingBlocksOnEveryTarget) {
-  const Matrix vectors = normal_matrix(270, 500, 1);
-  const Matrix plain = vectors * vectors.transpose() + 2 * Matrix::Identity(270, 270);
-  on_every_simd_target([&] {
-    Gram gram(270);
-    gram.add_outer_products(vectors.leftCols(7));
-    gram.add_outer_products(vectors.rightCols(493));
-    Cholesky cholesky;
-    ASSERT_EQ(cholesky.factor(gram, 265, 2), 265);
-    for (const Index size : {1, 23, 24, 25, 193, 265}) {
-      const Matrix block = plain.topLeftCorner(size, size);
-      for (const Index columns : {1, 14, 25, size == 25 ? 250 : 3}) {
-        const Matrix planted = normal_matrix(size, columns, 2);
-        Matrix solved = block * planted;
-        EXPECT_LT((gram.times(planted.col(0)) + 2 * planted.col(0) - solved.col(0)).norm(), 1e-9);
-        cholesky.solve(solved);
-        EXPECT_LT((solved - planted).norm(), 1e-11);
-      }
-      const Eigen::ArrayXd inverse = block.llt().solve(Matrix::Identity(size, size)).diagonal();
-      EXPECT_TRUE(cholesky.inverse_diagonal(size).isApprox(inverse, 1e-12));
-    }
-  });
-}
-
-TEST(RidgeCholesky, StaysGoodUpToADeadColumn) {
-  for (const Index dead : {0, 30, 250}) {
-    Matrix vectors = normal_matrix(260, 400, 1);
-    vectors.row(dead).setZero();
-    Gram gram(260);
-    gram.add_outer_products(vectors);
-    Cholesky cholesky;
-    ASSERT_EQ(cholesky.factor(gram, 260, 0), dead);
-    const Matrix planted = normal_matrix(dead, 2, 2);
-    Matrix solved = vectors.topRows(dead) * (vectors.topRows(dead).transpose() * planted);
-    cholesky.solve(solved);
-    EXPECT_LT((solved - planted).norm(), 1e-11);
-  }
 }
 
 }  // namespace

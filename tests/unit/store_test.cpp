@@ -10,8 +10,10 @@ namespace {
 Results results_of(const std::vector<double>& seeds, const Settings& settings = {}) {
   Results results{{job_with(settings), "checksum", {4, 2}}, common_columns()};
   for (const double seed : seeds) {
-    results.rows.push_back({cells_of(results.header.job, {4, 2})[0].with(Axis::kSeed, seed),
-                            {10, seed, 0.5, 0, 0.25, 3, 1e-3}});
+    results.rows.push_back(
+        {cells_of(results.header.job)[0].with(kSeed, seed),
+         {{kParameters, 10}, {kTrainMse, seed}, {kTestMse, 0.5}, {kSeconds, 1e-3}}});
+    results.rows.back().provenance = Interned(Provenance{"1.2", measures_of(results.header.job)});
   }
   return results;
 }
@@ -26,8 +28,10 @@ class StoreOnDisk : public InScratchFolder {
 TEST_F(StoreOnDisk, KeepsEverythingInARow) {
   Results results = results_of({0, 1, 2});
   results.rows[1].set_failed(Status::kError, "no\nluck");
-  results.rows[2].history = {{1, 2, 3, 4, 5, 6}, {7, 8, 9, 10, 11, 12}};
-  results.header.kept_targets = {1, 0, 0, 1};
+  results.rows[2].history = {{{Name("time"), 0.5}, {kTestMse, 2}},
+                             {{Name("time"), 7}, {kTrainMse, 8}}};
+  results.rows[0].targets = Interned(std::vector{1.0, 0.0});
+  results.rows[2].targets = Interned(std::vector{0.0, 1.0, 0.0, 1.0});
   results.rows[0].predictions = {0.5, 0.25};
   results.rows[2].predictions = {1, 2, 3, 4};
   write_file(file, encode_results(results));
@@ -38,6 +42,35 @@ TEST_F(StoreOnDisk, KeepsEverythingInARow) {
     EXPECT_EQ(read.rows[i].values, results.rows[i].values);
     EXPECT_EQ(read.rows[i].history, results.rows[i].history);
     EXPECT_EQ(read.rows[i].predictions, results.rows[i].predictions);
+    EXPECT_EQ(read.rows[i].targets, results.rows[i].targets);
+    EXPECT_EQ(read.rows[i].provenance, results.rows[i].provenance);
+  }
+}
+
+TEST_F(StoreOnDisk, KeepsEachCellAsAskedAndAsResolved) {
+  const std::vector<Settings> jobs{{{"model.features", "relu, fourier, forest"},
+                                    {"model.leaves", "4, 9"},
+                                    {"sweep.width", "3, threshold"}},
+                                   {{"sweep.width", ""},
+                                    {"sweep.ratio", "0.5, 0.501, 2"},
+                                    {"sweep.samples", "20, all"},
+                                    {"model.bias", "yes, no"}},
+                                   {{"model.kind", "network"},
+                                    {"sweep.switch_point", "0, 4, threshold, never"},
+                                    {"network.patience", "0, 3"},
+                                    {"network.validation_samples", "10"},
+                                    {"network.epochs", "1, 2"},
+                                    {"sweep.width", "2, 3, 8"}}};
+  for (const Settings& settings : jobs) {
+    const Sweep sweep(job_with(settings), image_data(4, 2, 1));
+    Results results{{.job = sweep.job, .shape = {4, 2}, .ladders = sweep.ladders()}, sweep.columns};
+    for (const Cell& cell : cells_of(sweep.job))
+      results.rows.emplace_back(sweep.blank_row(sweep.resolve(cell))).cell = cell;
+    std::string bytes = encode_results(results);
+    const Results read = decode_results(bytes, file);
+    EXPECT_TRUE(std::ranges::equal(read.rows, results.rows, {}, &Row::cell, &Row::cell));
+    EXPECT_TRUE(std::ranges::equal(read.rows, results.rows, {}, &Row::resolved, &Row::resolved));
+    EXPECT_TRUE(read.header.ladders == sweep.ladders());
   }
 }
 
@@ -117,25 +150,43 @@ TEST(StoreUnion, AnOkRowBeatsAFailedOneInEitherOrder) {
 TEST(StoreUnion, ARowWithoutAWantedMeasureIsMissingUntilItHasIt) {
   Results plain = results_of({0});
   Results measured = results_of({0}, {{"measure.diagnostics", "true"}});
-  measured.columns.push_back({"loo_mse", "loss"});
-  measured.rows[0].values.push_back(7);
+  measured.columns.push_back({Name("loo_mse"), "loss"});
+  measured.rows[0].set(Name("loo_mse"), 7);
   const std::vector cells{plain.rows[0].cell};
-  EXPECT_EQ(plain.missing(cells, measured.header), cells);
+  EXPECT_EQ(plain.missing(cells, measured.header.job), cells);
   plain.absorb(measured, "a", "b");
-  EXPECT_TRUE(plain.missing(cells, measured.header).empty());
+  EXPECT_TRUE(plain.missing(cells, measured.header.job).empty());
+  EXPECT_EQ(plain.rows[0][Name("loo_mse")], 7);
 }
 
 TEST(StoreIdentity, LaddersMustAgreeAsFarAsBothGo) {
   Header stored = results_of({}).header;
-  stored.ladder = {4, 8, 16};
+  const Cell setting = cells_of(stored.job)[0].setting();
+  stored.ladders[setting] = {4, 8, 16};
   Header job = stored;
   for (const auto& ladder : std::vector<std::vector<Index>>{{}, {4, 8}, {4, 8, 16, 32}}) {
-    job.ladder = ladder;
+    job.ladders[setting] = ladder;
     EXPECT_TRUE(is_same_experiment(stored, job));
   }
-  job.ladder = {4, 6};
+  job.ladders[setting] = {4, 6};
   EXPECT_THAT([&] { require_same_experiment(stored, job, "a", "b"); },
               refuses("4, 8, 16 in a, but 4, 6 in b"));
+}
+
+TEST(StoreIdentity, AFixedValueMustBeListedToBecomeAnAxis) {
+  const auto with = [](const char* leaves) {
+    return results_of({}, {{"model.features", "forest"}, {"model.leaves", leaves}}).header;
+  };
+  EXPECT_TRUE(is_same_experiment(with("5"), with("5, 9")));
+  EXPECT_TRUE(is_same_experiment(
+      with("5"),
+      results_of({}, {{"model.features", "relu, forest"}, {"model.leaves", "5"}}).header));
+  EXPECT_EQ(lists_to_join(with("5"), with("9")), "--model.leaves=\"5, 9\"");
+  Header later = with("7");
+  later.inherit_axes(with("5"));
+  EXPECT_FALSE(is_same_experiment(with("5"), later));
+  later.inherit_axes(with("5, 9"));
+  EXPECT_TRUE(is_same_experiment(with("5, 9"), later));
 }
 
 TEST_F(StoreOnDisk, CheckpointsBelongToOneExperimentAndSurviveNoDamage) {
@@ -144,7 +195,8 @@ TEST_F(StoreOnDisk, CheckpointsBelongToOneExperimentAndSurviveNoDamage) {
   Checkpoints later(folder, header);
   EXPECT_EQ(later.load("key"), "state");
   EXPECT_FALSE(later.save({{"key", "state"}}));
-  EXPECT_EQ(Checkpoints(folder, results_of({}, {{"model.bias", "false"}}).header).load("key"), "");
+  EXPECT_EQ(Checkpoints(folder, results_of({}, {{"model.kind", "network"}}).header).load("key"),
+            "");
   const Path saved = std::filesystem::directory_iterator(folder)->path();
   write_file(saved, read_file(saved) + '!');
   EXPECT_EQ(Checkpoints(folder, header).load("key"), "");

@@ -9,10 +9,13 @@
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/files.hpp"
+#include "ddsweep/core/matrix.hpp"
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/data/dataset.hpp"
-#include "ddsweep/job/options.hpp"
-#include "ddsweep/model/model.hpp"
+#include "ddsweep/engine/aliases.hpp"
+#include "ddsweep/engine/tasks.hpp"
+#include "ddsweep/network/network_model.hpp"
+#include "ddsweep/ridge/ridge_model.hpp"
 
 namespace ddsweep {
 
@@ -21,9 +24,25 @@ inline auto refuses(const std::string& text) {
   return testing::ThrowsMessage<InputError>(testing::HasSubstr(text));
 }
 
+inline std::vector<Schema> test_schemas() {
+  register_model("ridge", make_ridge_model());
+  register_model("network", make_network_model());
+  return model_schemas("ridge");
+}
+
 inline Job job_with(Settings settings) {
   settings.insert({{"data.source", "mnist"}, {"sweep.samples", "30"}, {"sweep.width", "5"}});
-  return make_job(settings);
+  return make_job(test_schemas(), settings);
+}
+
+inline Job with_keys(const Job& job, Settings settings) {
+  settings.merge(settings_of(job));
+  return job_with(settings);
+}
+
+inline Matrix normal_matrix(Index rows, Index columns, Index seed) {
+  Random random(seed, Purpose::kErrorProbe, 1);
+  return Matrix::NullaryExpr(rows, columns, [&] { return random.normal(); });
 }
 
 /// Byte images with about `ink` of their pixels set, and labels that depend on them.
@@ -40,8 +59,9 @@ inline Examples random_images(Index rows, Index pixels, Index classes, double in
   return examples;
 }
 
-inline Dataset image_data(Index pixels, Index classes, double ink, Index tests = 50) {
-  return {random_images(400, pixels, classes, ink, 1),
+inline Dataset image_data(Index pixels, Index classes, double ink, Index tests = 50,
+                          Index pool = 400) {
+  return {random_images(pool, pixels, classes, ink, 1),
           random_images(tests, pixels, classes, ink, 2), "checksum"};
 }
 
@@ -59,13 +79,12 @@ struct Collector final : Reporter {
     return checkpoints.contains(key) ? checkpoints.at(key) : "";
   }
 
-  /// Runs the cells that have no row yet, grouped as the engine would.
-  Collector& run(const Model& model, std::span<const Cell> cells) {
-    std::map<Cell, std::vector<Cell>> tasks;
-    for (const Cell& cell : cells) {
-      if (!rows.contains(cell)) tasks[model.task_key(cell)].push_back(cell);
-    }
-    for (const auto& [key, members] : tasks) model.run(members, *this);
+  /// Runs the cells that have no row yet, resolved and grouped as the engine would.
+  Collector& run(const Job& job, const Dataset& data) {
+    const Sweep sweep(job, data);
+    std::vector<Cell> cells = resolved_cells(sweep, cells_of(job));
+    std::erase_if(cells, [&](const Cell& cell) { return rows.contains(cell); });
+    for (const Task& task : make_tasks(sweep, cells)) sweep.model.run(sweep, task.cells, *this);
     return *this;
   }
 

@@ -10,6 +10,7 @@ BIN = Path(__file__).resolve().parents[2] / "build" / "bin"
 ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 # Both sides get the kernels that OpenBLAS picks for this CPU.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS")}
+AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ def time_process(command: Sequence[str | Path], data: Path | None = None) -> Tim
     """The peak memory is at least this process's own, so callers should hold little."""
     began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                               env={**ENVIRONMENT, "DDSWEEP_DATA": str(data or "")})
+                               env={**ENVIRONMENT, **AS_ROOT, "DDSWEEP_DATA": str(data or "")})
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")

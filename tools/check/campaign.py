@@ -25,7 +25,7 @@ from random_jobs import draw_job
 from reference import Array, Values
 
 AXES = ("samples", "width", "penalty", "radius", "label_noise")
-SOLVERS = ("primal", "crowded_primal", "dual", "woodbury", "lanczos", "crowded_dual", "svd")
+SOLVERS = ("primal", "incremental_primal", "dual", "woodbury", "lanczos", "incremental_dual", "svd")
 AGREEMENT = 0.1  # of the promised accuracy
 SHUFFLES = (1, 2, 3)
 
@@ -128,7 +128,7 @@ def main() -> int:
                 counts["missed_jobs"] += 1
                 print(f"job {seed}, {len(findings.misses)} missed: {findings.misses[0]}", flush=True)
     for name in ("jobs", "cells", *SOLVERS, "float32", "undetermined", "missed_jobs"):
-        print(f"{name:16}{counts[name]}")
+        print(f"{name:20}{counts[name]}")
     return min(counts["missed_jobs"], 1)
 
 

@@ -20,8 +20,8 @@ def main() -> int:
     dump, settings = read_arrays(options.dump)
     columns, _ = read_arrays(options.results)
     rows = np.flatnonzero(np.all([columns[axis] == settings[axis] for axis in settings if axis in columns], 0))
-    if len(rows) != 1:
-        parser.error(f"{options.results} has {len(rows)} rows for this cell")
+    if len(rows) == 0:
+        parser.error(f"{options.results} has no row for this cell")
 
     if "train_features" in dump:
         cell = reference.RidgeCell(dump["train_targets"], dump["anchor"], settings["penalty"])

@@ -1,5 +1,4 @@
 find_package(CURL REQUIRED)
-find_package(nlohmann_json REQUIRED CONFIG)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ddtool ${sources})

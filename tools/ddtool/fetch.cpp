@@ -56,8 +56,9 @@ void fetch_file(std::span<const std::string> mirrors, const Path& target,
     try {
       say("fetching {}", address);
       const std::string bytes = download(address);
-      if (!has_checksum([&] { return is_gzip(bytes) ? gunzip(bytes) : bytes; }, checksum))
+      if (!has_checksum([&] { return is_gzip(bytes) ? gunzip(bytes) : bytes; }, checksum)) {
         fail("its checksum is wrong");
+      }
       return write_file(target, bytes);
     } catch (const std::runtime_error& error) {
       problems += fmt::format("\n  {}: {}", address, error.what());

@@ -8,95 +8,43 @@
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 #include "labels.hpp"
+#include "layout.hpp"
 
 namespace ddsweep {
 namespace {
 
-/// Which dimension and metric goes where.
-struct Layout {
-  Dimension along;                      ///< what a curve runs through
-  std::optional<std::size_t> x_metric;  ///< shown on the x axis in place of that
-  std::optional<Dimension> curves;
-  std::vector<Dimension> panels;
-  std::vector<std::vector<std::size_t>> rows;  ///< the metrics that share each chart
-};
+// Okabe and Ito's colours, which stay apart for colour-blind readers.
+constexpr std::array<const char*, 7> kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                              "#000000", "#e69f00", "#56b4e9"};
 
-// In the order in which they claim the x axis.
-std::vector<Dimension> varying_dimensions(const Frame& frame) {
-  std::vector<Dimension> varying;
-  for (const Dimension dimension :
-       {Dimension(Axis::kWidth), Dimension::epoch(), Dimension(Axis::kSamples),
-        Dimension(Axis::kPenalty), Dimension(Axis::kRadius), Dimension(Axis::kLabelNoise),
-        Dimension(Axis::kSwitchPoint)}) {
-    const auto differs = [&](const Record& record) {
-      return record.at(dimension) != frame.records[0].at(dimension);
-    };
-    if (std::ranges::any_of(frame.records, differs)) varying.push_back(dimension);
-  }
-  return varying;
+std::string metric_label(const Frame& frame, Name metric) {
+  const std::string& label = frame.metric(metric).label;
+  return label.empty() ? label_of(*metric) : label;
 }
 
-std::vector<std::vector<std::size_t>> choose_rows(const Frame& frame, const FigureOptions& options,
-                                                  std::optional<std::size_t> x_metric) {
-  std::vector<std::vector<std::size_t>> rows;
-  const std::string metrics =
-      options.metrics.value_or(options.heat ? "test_mse" : default_metrics(frame));
-  for (const std::string_view row : split(metrics, ',')) {
-    rows.emplace_back();
-    for (const std::string_view name : split(row, '+')) rows.back().push_back(frame.metric(name));
-    if (options.heat && (rows.back().size() > 1 || x_metric.value_or(kParameters) != kParameters)) {
-      refuse("a heat map shows one metric in each chart, over two axes");
-    }
-  }
-  return rows;
+std::string axis_label(const Parameter& axis) {
+  return axis.label.empty() ? label_of(axis.name()) : axis.label;
 }
 
-Layout choose_layout(const Frame& frame, const FigureOptions& options) {
-  std::vector<Dimension> free = varying_dimensions(frame);
-  std::vector<Dimension> taken;
-  const auto take = [&](Dimension dimension) {
-    if (dimension == Axis::kSeed) {
-      refuse("seeds make the band around a curve; pick one with --where seed=0");
-    }
-    if (std::ranges::count(taken, dimension) > 0) {
-      refuse("{} cannot be used twice in a figure", dimension.name());
-    }
-    std::erase(free, dimension);
-    return taken.emplace_back(dimension);
-  };
-  Layout layout{Axis::kWidth};
-  if (const auto& name = options.heat ? options.heat : options.curves) {
-    layout.curves = take(frame.dimension(*name));
-  }
-  if (options.panels) layout.panels.push_back(take(frame.dimension(*options.panels)));
-  if (options.x && frame.has_metric(*options.x)) layout.x_metric = frame.metric(*options.x);
-  if (options.x && !layout.x_metric) {
-    layout.along = take(frame.dimension(*options.x));
-  } else {
-    layout.along = take(free.empty() ? Axis::kWidth : free.front());
-  }
-  if (!layout.curves && !free.empty()) {
-    layout.curves = take(
-        std::ranges::max(free, {}, [&](Dimension one) { return frame.values_of(one).size(); }));
-  }
-  layout.panels.insert(layout.panels.end(), free.begin(), free.end());
-  layout.rows = choose_rows(frame, options, layout.x_metric);
-  return layout;
+std::string setting_label(const Parameter& axis, Value value) {
+  return std::isfinite(value.number()) ? value_label(value.number()) : axis.text(value);
 }
 
 // The exact formulas are for the mean over seeds, and the median lies well below it near the peak.
-bool shows_expectations(const Frame& frame, const Layout& layout) {
-  const auto is_exact = [&](std::size_t metric) {
-    return frame.metrics[metric].name.starts_with("exact_");
-  };
+bool shows_expectations(const Layout& layout) {
+  const auto is_exact = [](Name metric) { return metric->starts_with("exact_"); };
   return std::ranges::any_of(layout.rows,
                              [&](const auto& row) { return std::ranges::any_of(row, is_exact); });
 }
 
-std::optional<Dot> dot_of(Point point, std::size_t metric, const Layout& layout, bool mean) {
+double x_of(Point point, const Layout& layout) {
+  return layout.x_metric ? summarise(point, *layout.x_metric).median
+                         : representative(point).number(layout.along);
+}
+
+std::optional<Dot> dot_of(Point point, Name metric, const Layout& layout, bool mean) {
   const Statistics summary = summarise(point, metric);
-  const double x =
-      layout.x_metric ? summarise(point, *layout.x_metric).median : point[0].at(layout.along);
+  const double x = x_of(point, layout);
   const double error = summary.count > 1 ? summary.deviation / std::sqrt(real(summary.count)) : 0;
   const Dot dot =
       mean ? Dot{x, summary.mean, summary.mean - error, summary.mean + error, summary.count}
@@ -104,59 +52,124 @@ std::optional<Dot> dot_of(Point point, std::size_t metric, const Layout& layout,
   return std::isfinite(dot.x + dot.low + dot.high) ? std::optional(dot) : std::nullopt;
 }
 
-void add_markers(const Frame& frame, const Layout& layout, const Cell& cell, std::size_t curve,
-                 Panel& panel) {
-  const ModelKind kind = frame.header.job.model.kind;
-  const Shape shape = frame.header.shape;
-  const auto add = [&](Marker::Kind marker_kind, double x) {
+// NaN unless all of a curve's points agree on it.
+double common_value(std::span<const Point> points, const auto& value_of) {
+  const double first = value_of(representative(points.front()));
+  const auto agrees = [&](Point point) { return value_of(representative(point)) == first; };
+  return std::ranges::all_of(points, agrees) ? first : kNotMeasured;
+}
+
+// Where a curve along the width passes one, or would if it went on in a straight line.
+double x_at_width(std::span<const Point> points, const Layout& layout, double width) {
+  const auto width_of = [](Point point) { return representative(point).number(kWidth); };
+  if (!layout.x_metric) {
+    return width / (layout.along == kRatio ? representative(points.front())[kThreshold] : 1);
+  }
+  if (layout.x_metric != kParameters || points.size() < 2) return kNotMeasured;
+  const auto above =
+      std::ranges::lower_bound(points.begin() + 1, points.end() - 1, width, {}, width_of);
+  return std::round(
+      std::lerp(x_of(above[-1], layout), x_of(above[0], layout),
+                (width - width_of(above[-1])) / (width_of(above[0]) - width_of(above[-1]))));
+}
+
+void add_markers(const Frame& frame, const Layout& layout, std::span<const Point> points,
+                 std::size_t curve, Panel& panel) {
+  const auto add = [&](Marker::Kind kind, double x) {
+    if (!std::isfinite(x) || x <= 0) return;
     const auto same = std::ranges::find_if(
-        panel.markers, [&](const Marker& one) { return one.kind == marker_kind && one.x == x; });
-    if (same == panel.markers.end()) return panel.markers.push_back({marker_kind, x, curve});
+        panel.markers, [&](const Marker& one) { return one.kind == kind && one.x == x; });
+    if (same == panel.markers.end()) return panel.markers.push_back({kind, x, curve});
     same->curve.reset();
   };
-  if (layout.along == Axis::kSamples && !layout.x_metric) {
-    add(Marker::Kind::kThreshold,
-        real(parameter_count(kind, cell.width(), shape)) / real(shape.outputs));
+  if (layout.along == kSamples && !layout.x_metric) {
+    add(Marker::Kind::kAtThreshold, common_value(points, [&](const Record& record) {
+          return record[kParameters] / real(frame.headers[record.origin].shape.outputs);
+        }));
   }
-  if (layout.along != Axis::kWidth || layout.x_metric.value_or(kParameters) != kParameters) return;
-  const auto position = [&](Index width) {
-    return real(layout.x_metric ? parameter_count(kind, width, shape) : width);
-  };
-  add(Marker::Kind::kThreshold, position(threshold_width(kind, cell.samples(), shape)));
-  if (cell.switch_point() > 0 && cell.switch_point() != kNever) {
-    add(Marker::Kind::kSwitchPoint, position(static_cast<Index>(cell.switch_point())));
+  if (layout.along != kWidth && layout.along != kRatio) return;
+  add(Marker::Kind::kAtThreshold,
+      x_at_width(points, layout,
+                 common_value(points, [](const Record& record) { return record[kThreshold]; })));
+  for (const Parameter& axis : frame.axes) {
+    if (axis.marker.empty()) continue;
+    const double width =
+        common_value(points, [&](const Record& record) { return record.number(axis.key); });
+    if (width > 0) add(Marker::Kind::kAtSetting, x_at_width(points, layout, width));
   }
 }
 
-void add_curves(const Frame& frame, const Layout& layout, bool as_heat, Figure& figure) {
-  const std::vector<double> values =
-      layout.curves ? frame.values_of(*layout.curves) : std::vector<double>{0};
-  if (layout.curves) figure.curve_title = label_of(layout.curves->name());
-  for (const double value : values) {
-    const double position = kBrightestLine * real(std::ssize(figure.curves)) /
-                            std::max(real(std::ssize(values) - 1), 1.0);
-    figure.curves.push_back({value, axis_label(value), viridis(position)});
+/// The place in Figure::curves for each combination of values.
+using CurvePlaces = std::map<std::vector<Value>, std::size_t>;
+
+CurvePlaces add_curves(const Frame& frame, const Layout& layout, std::span<const Point> points,
+                       Figure& figure) {
+  CurvePlaces places;
+  for (const Point point : points) places[values_at(point, layout.curves)];
+  if (!layout.curves.empty()) figure.curve_title = axis_label(frame.axis(layout.curves[0]));
+  for (auto& [values, place] : places) {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!values[i].is_used()) continue;
+      const Parameter& axis = frame.axis(layout.curves[i]);
+      parts.push_back((i == 0 ? "" : axis_label(axis) + ' ') + setting_label(axis, values[i]));
+    }
+    place = figure.curves.size();
+    figure.curves.push_back({values.size() == 1 ? values[0].number() : kNotMeasured,
+                             parts.empty() && !values.empty() ? "unused" : join(parts)});
   }
-  if (!as_heat) return;
-  if (values.back() == kNever) {
-    refuse("a heat map has no place for switch_point = never; leave it out with --where");
+  // Words have no order for a ramp of colours to show.
+  const bool are_kinds = !layout.curves.empty() && !frame.axis(layout.curves[0]).is_number() &&
+                         places.size() <= kColours.size();
+  for (Index i = 0; i < std::ssize(places); ++i) {
+    figure.curves[i].colour =
+        are_kinds ? kColours[i]
+                  : viridis(kBrightestLine * real(i) / std::max(real(std::ssize(places) - 1), 1.0));
   }
-  figure.heat = position_scale(figure.curve_title, values, std::nullopt);
+  return places;
 }
 
-/// For each position in Figure::curves, its points in one panel.
+Scale heat_scale(const Parameter& axis, const Figure& figure) {
+  std::vector<double> values;
+  for (const Figure::Curve& curve : figure.curves) {
+    if (!std::isfinite(values.emplace_back(curve.value))) {
+      refuse("a heat map has no place for {} = {}; leave it out with --where", axis.name(),
+             curve.label);
+    }
+  }
+  return position_scale(figure.curve_title, values, std::nullopt);
+}
+
+/// For each place in Figure::curves, its points in one panel.
 using PointsByCurve = std::map<std::size_t, std::vector<Point>>;
 
-Panel make_panel(const Frame& frame, const Layout& layout, const PointsByCurve& curves, bool mean) {
+// Words, ratios and zipped axes leave points out of order, and two of them may be one cell.
+void put_in_order(std::vector<Point>& points, const Layout& layout) {
+  const auto key = [&](Point point) {
+    const Record& record = representative(point);
+    return std::pair(record.number(layout.along), record.resolved.at(record.resolved.width(), 0));
+  };
+  std::erase_if(points, [&](Point point) {
+    return representative(point).missing || std::isnan(key(point).first);
+  });
+  if (!std::ranges::is_sorted(points, {}, key)) std::ranges::stable_sort(points, {}, key);
+  points.erase(std::ranges::unique(points, {}, key).begin(), points.end());
+}
+
+Panel make_panel(const Frame& frame, const Layout& layout, const std::vector<Value>& values,
+                 PointsByCurve& curves, bool mean) {
   std::vector<std::string> parts;
-  const Record& any_record = curves.begin()->second[0][0];
-  for (const Dimension dimension : layout.panels) {
-    parts.push_back(label_of(dimension.name()) + " = " + axis_label(any_record.at(dimension)));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Parameter& axis = frame.axis(layout.panels[i]);
+    if (values[i].is_used()) {
+      parts.push_back(axis_label(axis) + " = " + setting_label(axis, values[i]));
+    }
   }
   Panel panel{join(parts)};
   panel.charts.resize(layout.rows.size());
-  for (const auto& [curve, points] : curves) {
-    add_markers(frame, layout, points[0][0].cell, curve, panel);
+  for (auto& [curve, points] : curves) {
+    put_in_order(points, layout);
+    if (!points.empty()) add_markers(frame, layout, points, curve, panel);
     for (std::size_t row = 0; row < layout.rows.size(); ++row) {
       for (std::size_t i = 0; i < layout.rows[row].size(); ++i) {
         Series& series = panel.charts[row].emplace_back(Series{curve, i, {}});
@@ -172,16 +185,18 @@ Panel make_panel(const Frame& frame, const Layout& layout, const PointsByCurve& 
 }
 
 void add_panels(const Frame& frame, const Layout& layout, bool mean, Figure& figure) {
-  std::map<std::vector<double>, PointsByCurve> panels;
-  for (const Point point : frame.points()) {
-    std::vector<double> key;
-    for (const Dimension dimension : layout.panels) key.push_back(point[0].at(dimension));
-    const auto curve = std::ranges::lower_bound(
-        figure.curves, layout.curves ? point[0].at(*layout.curves) : 0, {}, &Figure::Curve::value);
-    panels[key][curve - figure.curves.begin()].push_back(point);
+  const std::vector<Point> points = frame.points();
+  const CurvePlaces places = add_curves(frame, layout, points, figure);
+  std::map<std::vector<Value>, PointsByCurve> panels;
+  for (const Point point : points) {
+    panels[values_at(point, layout.panels)][places.at(values_at(point, layout.curves))].push_back(
+        point);
   }
-  for (const auto& [key, curves] : panels) {
-    figure.panels.push_back(make_panel(frame, layout, curves, mean));
+  for (auto& [values, curves] : panels) {
+    figure.panels.push_back(make_panel(frame, layout, values, curves, mean));
+  }
+  for (const Parameter& axis : frame.axes) {
+    if (!axis.marker.empty()) figure.setting_marker = axis.marker;
   }
 }
 
@@ -213,7 +228,7 @@ Scale vertical_scale(const Figure& figure, std::size_t row, bool is_training, st
                      std::optional<bool> log) {
   std::vector<double> centres;
   std::vector<double> extent;
-  double least_top = kNever;
+  double least_top = kInfinity;
   for (const Panel& panel : figure.panels) {
     for (const Series& series : panel.charts[row]) {
       for (const Dot& dot : series.dots) {
@@ -246,15 +261,15 @@ void add_scales(const Frame& frame, const Layout& layout, const FigureOptions& o
                 Figure& figure) {
   const std::vector<double> xs = all_of_dots(figure, &Dot::x);
   if (xs.empty()) refuse("there is nothing to draw yet: no selected cell has these measures");
-  figure.x = position_scale(
-      label_of(layout.x_metric ? frame.metrics[*layout.x_metric].name : layout.along.name()), xs,
-      options.log_x);
+  figure.x = position_scale(layout.x_metric ? metric_label(frame, *layout.x_metric)
+                                            : axis_label(frame.axis(layout.along)),
+                            xs, options.log_x);
   for (std::size_t row = 0; row < layout.rows.size(); ++row) {
     std::vector<std::string> labels;
-    for (const std::size_t metric : layout.rows[row]) {
-      labels.push_back(label_of(frame.metrics[metric].name));
+    for (const Name metric : layout.rows[row]) {
+      labels.push_back(metric_label(frame, metric));
     }
-    const bool is_training = frame.metrics[layout.rows[row][0]].name.starts_with("train_");
+    const bool is_training = layout.rows[row][0]->starts_with("train_");
     figure.rows.push_back(
         {labels,
          vertical_scale(figure, row, is_training,
@@ -276,30 +291,17 @@ void trim_markers(Figure& figure) {
 }  // namespace
 
 std::string Figure::colour_of(const Series& series) const {
-  // Okabe and Ito's colours, which stay apart for colour-blind readers.
-  constexpr std::array<const char*, 5> kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                                "#000000"};
   return curves.size() > 1 ? curves[series.curve].colour
                            : kColours[series.metric % kColours.size()];
 }
 
-std::string default_metrics(const Frame& frame) {
-  std::string metrics = "test_mse";
-  for (const char* estimate : {"exact_mse", "sample_predicted_mse", "predicted_mse", "loo_mse"}) {
-    if (frame.has_metric(estimate)) metrics += fmt::format("+{}", estimate);
-  }
-  metrics += ",train_mse";
-  if (frame.has_metric("variance")) metrics += ",bias_squared+variance+ensemble_mse";
-  return metrics;
-}
-
 Figure make_figure(const Frame& frame, const FigureOptions& options) {
   const Layout layout = choose_layout(frame, options);
-  const bool mean = options.mean || shows_expectations(frame, layout);
+  const bool mean = options.mean || shows_expectations(layout);
   Figure figure;
   figure.title = options.title;
-  add_curves(frame, layout, options.heat.has_value(), figure);
   add_panels(frame, layout, mean, figure);
+  if (options.heat) figure.heat = heat_scale(frame.axis(layout.curves[0]), figure);
   add_scales(frame, layout, options, figure);
   add_captions(mean, figure);
   trim_markers(figure);

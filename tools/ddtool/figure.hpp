@@ -39,15 +39,11 @@ struct Series {
 
 /// A vertical line, in the colour of the one curve that it is for, if there is such a one.
 struct Marker {
-  enum class Kind : std::uint8_t { kThreshold, kSwitchPoint };
+  enum class Kind : std::uint8_t { kAtThreshold, kAtSetting };
   Kind kind;
   double x;
   std::optional<std::size_t> curve;
 };
-
-inline const char* marker_label(Marker::Kind kind) {
-  return kind == Marker::Kind::kThreshold ? "threshold" : "reuse off";
-}
 
 struct Panel {
   std::string title;
@@ -62,7 +58,7 @@ struct ChartRow {
 
 struct Figure {
   struct Curve {
-    double value;
+    double value;  ///< NaN unless one number tells it from the others
     std::string label;
     std::string colour;
   };
@@ -76,6 +72,14 @@ struct Figure {
   std::optional<Scale> heat;  ///< where the curves' values lie, in a heat map
   std::vector<ChartRow> rows;
   std::vector<Panel> panels;
+  std::string setting_marker;  ///< the label of a line at a width that a setting names
+
+  [[nodiscard]] std::string marker_label(Marker::Kind kind) const {
+    return kind == Marker::Kind::kAtThreshold ? "threshold" : setting_marker;
+  }
+  [[nodiscard]] bool has_numbered_curves() const {
+    return std::ranges::none_of(curves, [](const Curve& curve) { return std::isnan(curve.value); });
+  }
 
   /// Curves differ by colour and metrics by dashes; a lone curve's metrics get colours too.
   [[nodiscard]] std::string colour_of(const Series& series) const;

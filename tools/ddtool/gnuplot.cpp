@@ -63,7 +63,7 @@ std::vector<double> cell_edges(const Scale& scale, std::span<const double> value
 std::vector<Tick> rank_ticks(std::span<const Figure::Curve> curves) {
   std::vector<double> values;
   for (const Figure::Curve& curve : curves) {
-    if (curve.value != kNever) values.push_back(curve.value);
+    if (curve.value != kInfinity) values.push_back(curve.value);
   }
   const Scale scale = position_scale("", values, std::nullopt);
   std::vector<Tick> ticks;
@@ -124,7 +124,7 @@ class Script {
     const std::string colour = marker.curve   ? figure_.curves[*marker.curve].colour
                                : figure_.heat ? "#b0b0b0"
                                               : "#555555";
-    if (marker.kind == Marker::Kind::kSwitchPoint) return line_style(colour, 2, 0.9);
+    if (marker.kind == Marker::Kind::kAtSetting) return line_style(colour, 2, 0.9);
     // Wide and pale, so that a peak or a switch point on top of it does not hide it.
     return marker.curve || figure_.heat ? line_style(colour, 1, 0.6)
                                         : line_style("#d0d0d0", 0, 2.5);

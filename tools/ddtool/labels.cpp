@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
@@ -11,21 +10,6 @@
 namespace ddsweep {
 
 std::string label_of(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> labels{
-      {"penalty", "penalty λ"},
-      {"radius", "radius R"},
-      {"samples", "training samples"},
-      {"train_mse", "training loss"},
-      {"train_error", "training error"},
-      {"loo_mse", "leave-one-out loss"},
-      {"gcv_mse", "GCV loss"},
-      {"exact_mse", "theory"},
-      {"predicted_mse", "spectrum theory"},
-      {"sample_predicted_mse", "sample theory"},
-      {"short_test_mse", "short-run test loss"}};
-  if (const auto found = labels.find(name); found != labels.end()) {
-    return std::string(found->second);
-  }
   return replace_all(replace_all(replace_all(name, "_mse", " loss"), "_squared", "²"), "_", " ");
 }
 

@@ -17,11 +17,6 @@ std::string shared_label(std::span<const std::string> labels);
 /// "0.01", "3000", "10⁻⁸".
 std::string value_label(double value);
 
-/// The same for a value of an axis, which may be "never".
-inline std::string axis_label(double value) {
-  return std::isinf(value) ? "never" : value_label(value);
-}
-
 /// "10⁴", "2.5×10⁻³".
 std::string scientific_label(double value);
 

@@ -2,6 +2,7 @@
 
 int main(int argc, char** argv) {
   using namespace ddsweep;
+  on_message(print_message);
   const Program program{
       "ddtool",
       "turns the results of ddsweep into tables, figures and findings, also during a run",

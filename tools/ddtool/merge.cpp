@@ -1,8 +1,7 @@
 #include "commands.hpp"
-#include "ddsweep/analysis/tally.hpp"
+#include "ddsweep/analysis/completion.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/store/store.hpp"
-#include "reading.hpp"
 
 namespace ddsweep {
 namespace {
@@ -15,7 +14,8 @@ Exit run_merge(const Arguments& arguments) {
   const std::string out = arguments.text("out").value_or(files[0]);
   std::erase(files, out);
   Contents contents(out);
-  Results added = files.empty() ? Results() : read_union(files);
+  Results added;
+  for (const std::string& file : files) added.absorb(read_results(file), files[0], file);
   if (added.rows.empty() && contents.results().rows.empty()) {
     refuse("there are no results to merge in {}", join(arguments.operands));
   }
@@ -25,10 +25,10 @@ Exit run_merge(const Arguments& arguments) {
   Store store(std::move(contents));
   if (!added.rows.empty()) store.commit(std::move(added));
   store.fold();
-  const JobTally tally = tally_job(store.results());
+  const Completion completion = completion_of(store.results());
   say("{} has {}; of the latest job's {}, {} failed and {} are missing", out,
-      counted(std::ssize(store.results().rows), "row"), counted(tally.cells, "cell"), tally.failed,
-      tally.missing());
+      counted(std::ssize(store.results().rows), "row"), counted(completion.cells, "cell"),
+      completion.failed, completion.missing());
   return Exit::kDone;
 }
 

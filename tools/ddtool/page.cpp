@@ -29,12 +29,12 @@ std::vector<LegendEntry> legend_entries(const Figure& figure, bool with_curves) 
       entries.push_back({.label = figure.curves[i].label, .curve = i});
     }
   }
-  for (const Marker::Kind kind : {Marker::Kind::kThreshold, Marker::Kind::kSwitchPoint}) {
+  for (const Marker::Kind kind : {Marker::Kind::kAtThreshold, Marker::Kind::kAtSetting}) {
     const auto has_it = [&](const Panel& panel) {
       return std::ranges::count(panel.markers, kind, &Marker::kind) > 0;
     };
     if (std::ranges::any_of(figure.panels, has_it)) {
-      entries.push_back({.label = marker_label(kind), .marker = kind});
+      entries.push_back({.label = figure.marker_label(kind), .marker = kind});
     }
   }
   return entries;
@@ -45,7 +45,8 @@ std::vector<LegendEntry> legend_entries(const Figure& figure, bool with_curves) 
 Page::Page(const Figure& figure)
     : figure_(figure),
       columns_(columns_for(figure.panels.size())),
-      has_bar_(figure.heat || figure.curves.size() > kMostInLegend),
+      has_bar_(figure.heat ||
+               (figure.curves.size() > kMostInLegend && figure.has_numbered_curves())),
       width_(columns_ == 1 ? 3.5 : 7.2),
       legend_(legend_entries(figure, !has_bar_)),
       top_(place_legend()),
@@ -54,7 +55,7 @@ Page::Page(const Figure& figure)
 
 double Page::place_legend() {
   double bottom = 0.08 + (figure_.title.empty() ? 0 : 1.2 * kLine);
-  double x = kNever;
+  double x = kInfinity;
   for (LegendEntry& entry : legend_) {
     const double width = text_width(entry.label) + (entry.curve || entry.marker ? kSampleRoom : 0);
     if (x + width > width_ - 0.05) {

@@ -65,7 +65,7 @@ Exit run_plot(const Arguments& arguments) {
     refuse("--script needs --out, the picture that the script is to draw");
   }
   if (arguments.has("heat") && arguments.has("curves")) refuse("a heat map has no --curves");
-  const Frame frame = make_frame(read_union(arguments.operands), selection_of(arguments));
+  const Frame frame = read_frame(arguments.operands, selection_of(arguments));
   const Figure figure =
       make_figure(frame, {arguments.text("metric"), arguments.text("x"), arguments.text("curves"),
                           arguments.text("panels"), arguments.text("heat"),

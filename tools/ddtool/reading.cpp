@@ -30,10 +30,10 @@ Selection selection_of(const Arguments& arguments) {
           arguments.text("penalty-by")};
 }
 
-Results read_union(std::span<const std::string> files) {
-  Results all = read_results(files[0]);
-  for (const std::string& file : files.subspan(1)) all.absorb(read_results(file), files[0], file);
-  return all;
+Frame read_frame(std::span<const std::string> files, const Selection& selection) {
+  std::vector<NamedResults> all;
+  for (const std::string& file : files) all.push_back({file, read_results(file)});
+  return make_frame(std::move(all), selection);
 }
 
 std::vector<Experiment> read_experiments(std::span<const std::string> files,
@@ -54,7 +54,8 @@ std::vector<Experiment> read_experiments(std::span<const std::string> files,
   }
   std::vector<Experiment> experiments;
   for (auto& [name, results] : groups) {
-    experiments.push_back({name, make_frame(std::move(results), selection)});
+    std::ranges::move(split_experiments(name, make_frame(std::move(results), selection)),
+                      std::back_inserter(experiments));
   }
   return experiments;
 }

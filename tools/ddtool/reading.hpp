@@ -11,10 +11,10 @@ Flag where_flag();
 std::vector<Flag> selection_flags(const std::vector<Flag>& own = {});
 Selection selection_of(const Arguments& arguments);
 
-/// The union of the files, which must be of one experiment.
-Results read_union(std::span<const std::string> files);
+/// The files as one table.
+Frame read_frame(std::span<const std::string> files, const Selection& selection);
 
-/// The files joined wherever they are of one experiment.
+/// The files joined wherever they are of one experiment, and split by setting.
 std::vector<Experiment> read_experiments(std::span<const std::string> files,
                                          const Selection& selection);
 

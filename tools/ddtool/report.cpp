@@ -3,7 +3,7 @@
 
 #include "claims.hpp"
 #include "commands.hpp"
-#include "ddsweep/analysis/tally.hpp"
+#include "ddsweep/analysis/completion.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/store/store.hpp"
 #include "embedded/kReportCharts.hpp"
@@ -42,7 +42,7 @@ ReportJson panel_json(const Figure& figure, const Panel& panel) {
   for (const Marker& marker : panel.markers) {
     json["markers"].push_back(
         {{"x", marker.x},
-         {"label", marker_label(marker.kind)},
+         {"label", figure.marker_label(marker.kind)},
          {"colour", marker.curve ? figure.curves[*marker.curve].colour : "#777777"}});
   }
   for (const auto& chart : panel.charts) {
@@ -60,12 +60,12 @@ ReportJson panel_json(const Figure& figure, const Panel& panel) {
 std::string report_metrics(const Frame& frame) {
   std::string metrics = default_metrics(frame);
   const std::string shown = '+' + replace_all(metrics, ",", "+") + '+';
-  for (std::size_t i = kTrainMse; i < frame.metrics.size(); ++i) {
-    const std::string& name = frame.metrics[i].name;
+  for (const Column& column : frame.metrics) {
+    const std::string& name = *column.name;
     const auto has_it = [&](const Record& record) {
-      return record.measured() && std::isfinite(record.values[i]);
+      return record.measured() && std::isfinite(record[column.name]);
     };
-    if (shown.find('+' + name + '+') == std::string::npos &&
+    if (is_outcome(column.name) && shown.find('+' + name + '+') == std::string::npos &&
         std::ranges::any_of(frame.records, has_it)) {
       metrics += ',' + name;
     }
@@ -109,7 +109,7 @@ ReportJson figures_json(const Results& results, const std::vector<std::string>& 
   const Frame frame = make_frame(results, {where});
   if (std::ranges::none_of(frame.records, &Record::measured)) return figures;
   figures.push_back(figure_json("", frame));
-  if (frame.has_metric("loo_mse") && frame.values_of(Axis::kPenalty).size() > 1) {
+  if (can_choose_penalty(frame)) {
     const Frame chosen = make_frame(results, {where, false, "loo_mse"});
     if (std::ranges::any_of(chosen.records, &Record::measured)) {
       figures.push_back(figure_json("With the penalty that leave-one-out picks", chosen));
@@ -117,7 +117,7 @@ ReportJson figures_json(const Results& results, const std::vector<std::string>& 
   }
   if (std::ranges::any_of(frame.records,
                           [](const Record& record) { return !record.history.empty(); })) {
-    figures.push_back(figure_json("During training", make_frame(results, {where, true}), "epoch"));
+    figures.push_back(figure_json("During training", make_frame(results, {where, true}), *kMoment));
   }
   return figures;
 }
@@ -125,30 +125,43 @@ ReportJson figures_json(const Results& results, const std::vector<std::string>& 
 ReportJson file_json(const std::string& file, const std::vector<std::string>& where) {
   const Results results = read_results(file);
   const Header& header = results.header;
-  const JobTally tally = tally_job(results);
+  const Completion completion = completion_of(results);
   ReportJson failures = ReportJson::array();
-  for (const auto& [reason, failure] : tally.failures) {
+  for (const auto& [reason, failure] : completion.failures) {
     failures.push_back(fmt::format("{}: {} (first: {})", counted(failure.count, "cell"), reason,
-                                   cell_text(failure.first, header.job.model.kind)));
+                                   cell_text(failure.first, header.job)));
   }
   // A report is for sharing, so it names files without the folders that they are in.
-  Job job = header.job;
-  for (std::string* path : {&job.data.source, &job.data.test}) {
-    *path = (Path(*path) / "").parent_path().filename();
+  Settings job = settings_of(header.job);
+  for (const Name key : {kSource, kTestSource}) {
+    if (job.contains(*key)) job[*key] = (Path(job[*key]) / "").parent_path().filename();
   }
   return {{"name", Path(file).filename()},
           {"summary",
-           fmt::format("{} on {}: {} of {} done, {} failed, {} missing", kind_name(job.model.kind),
-                       job.data.source, grouped(tally.done), counted(tally.cells, "cell"),
-                       grouped(tally.failed), grouped(tally.missing()))},
+           fmt::format("{} on {}: {} of {} done, {} failed, {} missing", job[*kKind], job[*kSource],
+                       grouped(completion.done), counted(completion.cells, "cell"),
+                       grouped(completion.failed), grouped(completion.missing()))},
           {"figures", figures_json(results, where)},
           {"failures", failures},
-          {"job", settings_text(settings_of(job))},
+          {"job", settings_text(job)},
           {"provenance",
            {{"ddsweep", header.program_version},
             {"libraries", header.libraries},
             {"data SHA-256", header.data_checksum}}},
           {"updated", header.updated}};
+}
+
+// Files of unrelated grids would make more panels than anyone could read.
+ReportJson together_json(std::span<const std::string> files,
+                         const std::vector<std::string>& where) {
+  constexpr std::size_t kMostTogether = 6;
+  if (files.size() == 1) return nullptr;
+  const Frame frame = read_frame(files, {where});
+  if (std::ranges::none_of(frame.records, &Record::measured) ||
+      make_figure(frame, {}).panels.size() > kMostTogether) {
+    return nullptr;
+  }
+  return figure_json("", frame);
 }
 
 Exit run_report(const Arguments& arguments) {
@@ -162,6 +175,7 @@ Exit run_report(const Arguments& arguments) {
   require_writable(out);
   ReportJson data = claims_json(read_experiments(files, {arguments.texts("where")}));
   data["title"] = arguments.text("title").value_or("Double descent report");
+  data["together"] = together_json(files, arguments.texts("where"));
   for (const std::string& file : files) {
     data["files"].push_back(file_json(file, arguments.texts("where")));
   }

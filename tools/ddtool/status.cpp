@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "ddsweep/analysis/tally.hpp"
+#include "ddsweep/analysis/completion.hpp"
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/store/contents.hpp"
@@ -20,28 +20,30 @@ void print_status(const std::string& file) {
     return fmt::print("{}: started or submitted, and no cell is stored yet\n", file);
   }
   const Header& header = results.header;
-  const JobTally tally = tally_job(results);
-  fmt::print("{}: {} on {}\n", file, kind_name(header.job.model.kind), header.job.data.source);
-  fmt::print("cells    {}\ndone     {}\nfailed   {}\nmissing  {}\n", tally.cells, tally.done,
-             tally.failed, tally.missing());
-  if (tally.other_rows > 0) fmt::print("others   {} from earlier grids\n", tally.other_rows);
+  const Completion completion = completion_of(results);
+  fmt::print("{}: {} on {}\n", file, header.job.schema->kind, header.job[kSource].text());
+  fmt::print("cells    {}\ndone     {}\nfailed   {}\nmissing  {}\n", completion.cells,
+             completion.done, completion.failed, completion.missing());
+  if (completion.other_rows > 0) {
+    fmt::print("others   {} from earlier grids\n", completion.other_rows);
+  }
   if (const Index rows = store.rows_only_in_parts(); rows > 0) {
     fmt::print("parts    {} not yet in the file itself; `ddtool merge` folds them in\n",
                counted(rows, "row"));
   }
   fmt::print("updated  {} ago\n", duration_text(std::max(unix_seconds() - header.updated, 0.0)));
-  if (tally.cells_per_second > 0) {
-    fmt::print("rate     {} cells a second\n", value_label(tally.cells_per_second));
-    if (tally.missing() > 0) {
+  if (completion.cells_per_second > 0) {
+    fmt::print("rate     {} cells a second\n", value_label(completion.cells_per_second));
+    if (completion.missing() > 0) {
       fmt::print("left     {} of running at that rate\n",
-                 duration_text(real(tally.missing()) / tally.cells_per_second));
+                 duration_text(real(completion.missing()) / completion.cells_per_second));
     }
   }
   std::size_t shown = 0;
-  for (const auto& [reason, failure] : tally.failures) {
+  for (const auto& [reason, failure] : completion.failures) {
     if (shown++ >= kReasonsShown) continue;
     fmt::print("{} failed: {}\n  first: {}\n", counted(failure.count, "cell"), reason,
-               cell_text(failure.first, header.job.model.kind));
+               cell_text(failure.first, header.job));
   }
   if (shown > kReasonsShown) {
     fmt::print("`ddtool export` has the other {} reasons\n", shown - kReasonsShown);

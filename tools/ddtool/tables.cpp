@@ -13,17 +13,17 @@ namespace {
 Exit run_curves(const Arguments& arguments) {
   const auto cube = arguments.text("cube");
   if (cube) require_replaceable(*cube, "cube");
-  const Frame frame = make_frame(read_union(arguments.operands), selection_of(arguments));
-  std::vector<std::size_t> metrics;
+  const Frame frame = read_frame(arguments.operands, selection_of(arguments));
+  std::vector<Name> metrics;
   for (const std::string& list : arguments.texts("metric")) {
     for (const std::string_view name : split(list, ',')) {
-      if (std::ranges::count(metrics, frame.metric(name)) == 0) {
-        metrics.push_back(frame.metric(name));
+      if (std::ranges::count(metrics, frame.metric_named(name)) == 0) {
+        metrics.push_back(frame.metric_named(name));
       }
     }
   }
-  for (std::size_t i = kTrainMse; i < frame.metrics.size() && !arguments.has("metric"); ++i) {
-    metrics.push_back(i);
+  for (const Column& column : frame.metrics) {
+    if (is_outcome(column.name) && !arguments.has("metric")) metrics.push_back(column.name);
   }
   if (cube) {
     write_array_file(*cube, "cube", make_cube(frame, metrics));
@@ -39,8 +39,7 @@ Exit run_curves(const Arguments& arguments) {
 Command export_command() {
   return {"export", "FILE.h5...", "Print a CSV row for each cell.", selection_flags(),
           [](const Arguments& arguments) {
-            print_records(stdout,
-                          make_frame(read_union(arguments.operands), selection_of(arguments)));
+            print_records(stdout, read_frame(arguments.operands, selection_of(arguments)));
             return Exit::kDone;
           }};
 }

@@ -138,7 +138,7 @@ std::string terminal_drawing(const Figure& figure, int columns, bool colour) {
     text += '\n';
   }
   for (const Marker& marker : figure.panels[0].markers) {
-    text += fmt::format("{} at {:g}; ", marker_label(marker.kind), marker.x);
+    text += fmt::format("{} at {:g}; ", figure.marker_label(marker.kind), marker.x);
   }
   return text + figure.centre + '\n';
 }

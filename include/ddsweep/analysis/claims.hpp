@@ -34,11 +34,14 @@ struct Claim {
   std::string advice{};  ///< what would test it, or settle it
 };
 
-/// Results that could stand in one file, under the names that they came by.
+/// Resolved cells that differ only in the axes of [sweep], under the names of their files.
 struct Experiment {
   std::string name;
   Frame frame;
 };
+
+/// One for each combination of the other axes, in a frame of one model and data set.
+std::vector<Experiment> split_experiments(const std::string& name, Frame frame);
 
 /// Each prediction, once for each experiment that tests it, or once as not tested.
 std::vector<Claim> check_claims(std::span<const Experiment> experiments);

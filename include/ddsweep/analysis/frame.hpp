@@ -1,5 +1,5 @@
-// Results as the analysis sees them: filtered, with the cells that are still missing, and with the
-// measures that follow from the stored ones.
+// Results as the analysis sees them: one table of any number of files, filtered, with the cells
+// that are still missing, and with the measures that follow from the stored ones.
 #pragma once
 
 #include <optional>
@@ -11,62 +11,82 @@
 
 namespace ddsweep {
 
-/// An axis or, in a frame of training histories, the epoch.
-class Dimension {
- public:
-  Dimension(Axis axis) : axis_(axis) {}  // NOLINT(google-explicit-constructor): it is one
-  static Dimension epoch() { return {}; }
-
-  [[nodiscard]] std::optional<Axis> axis() const { return axis_; }
-  [[nodiscard]] std::string name() const {
-    return axis_ ? std::string(info(*axis_).name) : "epoch";
-  }
-  bool operator==(const Dimension&) const = default;
-
- private:
-  Dimension() = default;
-  std::optional<Axis> axis_;
-};
+/// The axis along a training history, under whatever name its model gave it.
+inline const Name kMoment("history.moment");
 
 struct Record : Row {
-  double epoch = 0;
-  bool missing = false;  ///< in the job's grid, but not yet computed
+  double moment = 0;
+  bool missing = false;      ///< in a job's grid, but not yet computed
+  std::uint32_t origin = 0;  ///< in Frame::headers
 
   [[nodiscard]] bool measured() const { return ok() && !missing; }
-  [[nodiscard]] double at(Dimension dimension) const {
-    return dimension.axis() ? cell[*dimension.axis()] : epoch;
+  /// As it was asked for. Every record has both a width and a ratio.
+  [[nodiscard]] Value at(Name axis) const;
+  /// The number that that stands for.
+  [[nodiscard]] double number(Name axis) const {
+    return (axis == kRatio || axis == kMoment ? at(axis) : resolved[axis]).number();
   }
 };
 
 /// The records that differ only in their seed.
 using Point = std::span<const Record>;
 
+/// One that is stored, if any is, since only that knows what its words resolve to.
+inline const Record& representative(Point point) {
+  const auto stored = std::ranges::find(point, false, &Record::missing);
+  return stored == point.end() ? point.front() : *stored;
+}
+
 struct Frame {
-  Header header;
-  std::vector<Dimension> dimensions;  ///< the seed is last
+  std::vector<Header> headers;  ///< one for each model and data set
+  std::vector<Parameter> axes;  ///< all that any record has
+  /// Those of [sweep], with only one of width and ratio, and all others that were swept or differ
+  /// between the files. The seed is last.
+  std::vector<Name> dimensions;
   std::vector<Column> metrics;
-  std::vector<Record> records;  ///< sorted by the dimensions
+  std::vector<Record> records;  ///< sorted, with each point's together
 
   [[nodiscard]] std::vector<Point> points() const;
-  /// Ascending.
-  [[nodiscard]] std::vector<double> values_of(Dimension dimension) const;
+  /// Ascending, and only those that are used.
+  [[nodiscard]] std::vector<Value> values_of(Name axis) const;
 
-  [[nodiscard]] bool has_metric(std::string_view name) const;
+  [[nodiscard]] const Parameter& axis(Name key) const;
+  [[nodiscard]] const Column& metric(Name name) const;
+  [[nodiscard]] bool has_axis_named(std::string_view name) const;
+  [[nodiscard]] bool has_metric(Name name) const;
   /// Both refuse an unknown name, and offer the known ones.
-  [[nodiscard]] std::size_t metric(std::string_view name) const;
-  [[nodiscard]] Dimension dimension(std::string_view name) const;
+  [[nodiscard]] Name axis_named(std::string_view name) const;
+  [[nodiscard]] Name metric_named(std::string_view name) const;
 
-  /// Returns its position. Every record has it as not measured.
-  std::size_t add_metric(Column column);
+  [[nodiscard]] bool are_zipped(Name first, Name second) const;
+  /// Whether the two are zipped, or one decides whether the other is used. Such axes are not
+  /// crossed, so they share one legend.
+  [[nodiscard]] bool are_tied(Name first, Name second) const;
+
+  /// Restores the order after cells have changed, and keeps one record for each.
+  void sort_records();
 };
 
 struct Selection {
-  std::vector<std::string> where;  ///< "penalty=1e-8,1" or "width=100..4000"; all must hold
-  bool history = false;            ///< a record for each stored epoch
+  std::vector<std::string> where;  ///< "seed=0,1" or "width=100..4000"; all must hold
+  bool history = false;            ///< a record for each stored snapshot
   /// Keeps, of each cell's penalties, the one with the least of this estimate.
   std::optional<std::string> penalty_by;
 };
 
+struct NamedResults {
+  std::string name;
+  Results results;
+};
+
+/// Whatever differs between the files is an axis.
+Frame make_frame(std::vector<NamedResults> files, const Selection& selection = {});
 Frame make_frame(Results results, const Selection& selection = {});
+
+/// Whether `penalty_by` could choose by leave-one-out between several penalties.
+bool can_choose_penalty(const Frame& frame);
+
+/// Whether a metric is a result, and does not merely restate a cell's size.
+inline bool is_outcome(Name metric) { return metric != kParameters && metric != kThreshold; }
 
 }  // namespace ddsweep

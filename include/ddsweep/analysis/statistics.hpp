@@ -21,7 +21,7 @@ struct Statistics {
 Statistics summarise(std::vector<double> values);
 
 /// Over the seeds that have the metric.
-Statistics summarise(Point point, std::size_t metric);
+Statistics summarise(Point point, Name metric);
 
 /// Half the width of Student's 95% interval for the mean.
 double margin_of_mean(const Statistics& summary);

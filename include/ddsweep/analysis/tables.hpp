@@ -11,10 +11,12 @@ namespace ddsweep {
 void print_records(std::FILE* out, const Frame& frame);
 
 /// CSV with a row for each point: how many seeds it has, and each metric's statistics over them.
-void print_curves(std::FILE* out, const Frame& frame, std::span<const std::size_t> metrics);
+void print_curves(std::FILE* out, const Frame& frame, std::span<const Name> metrics);
 
-/// Each metric as a dense array over all dimensions, NaN where nothing was measured.
-Arrays make_cube(const Frame& frame, std::span<const std::size_t> metrics);
+/// Each metric as a dense array over all dimensions, NaN where nothing was measured, with the
+/// parameter counts, the statuses and the job. A record fills the whole of an axis that it does not
+/// use.
+Arrays make_cube(const Frame& frame, std::span<const Name> metrics);
 
 /// `text` as one CSV field that no spreadsheet takes for a formula.
 std::string csv_field(std::string_view text);

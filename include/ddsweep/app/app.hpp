@@ -2,7 +2,8 @@
 
 namespace ddsweep {
 
-/// The whole ddsweep program. A program that registers its own feature map ends by calling this.
+/// The whole ddsweep program. A program that registers its own model or feature map ends by calling
+/// this.
 int run_ddsweep(int argc, char** argv);
 
 }  // namespace ddsweep

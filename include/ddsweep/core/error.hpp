@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -29,10 +30,17 @@ template <typename... Args>
   throw std::runtime_error(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Prints one line for the user on standard error, which leaves standard output to results.
+/// The library prints nothing itself. Its notes and warnings go to this function, a line at a time
+/// and from any thread. Set it before the work starts.
+void on_message(std::function<void(const std::string&)> listener);
+void send_message(const std::string& line);
+
+/// A listener that writes to standard error, which leaves standard output to results.
+void print_message(const std::string& line);
+
 template <typename... Args>
 void say(fmt::format_string<Args...> format, Args&&... args) {
-  std::fputs((fmt::format(format, std::forward<Args>(args)...) + '\n').c_str(), stderr);
+  send_message(fmt::format(format, std::forward<Args>(args)...));
 }
 
 /// Runs `body`, putting `place` in front of the message of any InputError from it.

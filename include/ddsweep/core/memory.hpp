@@ -9,6 +9,13 @@ namespace ddsweep {
 /// Asks for huge pages under memory not yet touched: fewer faults now, fewer TLB misses later.
 void prefer_huge_pages(std::span<std::byte> memory);
 
+/// Reserves room in a vector, on huge pages.
+void reserve_large(auto& vector, std::size_t count) {
+  vector.reserve(count);
+  prefer_huge_pages(
+      {static_cast<std::byte*>(static_cast<void*>(vector.data())), count * sizeof(*vector.data())});
+}
+
 /// Zeros, on huge pages.
 std::string large_string(std::size_t size);
 

@@ -12,7 +12,7 @@ namespace ddsweep {
 /// What a stream is for. Stored results depend on these numbers: add to them, never renumber.
 enum class Purpose : std::uint32_t {
   kSubset = 1,
-  kLabelNoise = 2,
+  kNoisyLabels = 2,
   kFeature = 3,
   kAnchor = 4,
   kScratchWeights = 5,

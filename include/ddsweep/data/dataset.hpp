@@ -6,9 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "ddsweep/job/grid.hpp"
+#include "ddsweep/data/settings.hpp"
 
 namespace ddsweep {
+
+/// The size of one example.
+struct Shape {
+  Index inputs = 0;
+  Index outputs = 0;
+
+  bool operator==(const Shape&) const = default;
+  void serialize(auto& archive) { archive(inputs, outputs); }
+};
 
 /// Examples as rows. Images stay bytes, an eighth of their size as numbers, until they are read.
 struct Table {
@@ -81,6 +90,10 @@ struct Dataset {
 
 /// The data that a job names, checked and with its checksum. Warns of what would mislead.
 Dataset load_dataset(const DataSettings& settings);
+
+/// Generated data is known by its recipe, so that one results file can hold several dimensions and
+/// levels of noise. `test_samples` is the job's.
+std::string generated_checksum(Index test_samples);
 
 /// "60,000 training examples, 10,000 test examples, 784 features, 10 classes", then the notes.
 std::string describe(const Dataset& data);

@@ -11,7 +11,4 @@ Examples draw_examples(const Dataset& data, Index seed, Index count);
 /// the same way, at every higher level and for every count.
 Targets with_label_noise(Targets targets, Index seed, double level);
 
-/// Refuses a job that asks more of the data than it has.
-void check_job_fits_data(const Job& job, const Dataset& data);
-
 }  // namespace ddsweep

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ddsweep/engine/sweep.hpp"
+#include "ddsweep/engine/aliases.hpp"
 #include "ddsweep/engine/tasks.hpp"
 #include "ddsweep/store/contents.hpp"
 
@@ -23,18 +23,22 @@ struct Plan {
   Index missing = 0;        ///< of those
   std::vector<Task> tasks;  ///< not yet divided among workers
   Demand demand;
+  Aliases aliases;
+  std::vector<Row> copies;  ///< for the missing cells that are stored under another spelling
 };
 
 /// Refuses stored results of a different experiment. With none, all is to do.
-Plan make_plan(const Sweep& sweep, const Contents* stored, Shard shard);
+Plan make_plan(const Sweep& sweep, const Contents* contents, Shard shard);
 
-/// For just these cells, with nothing stored.
+/// For just these resolved cells, with nothing stored.
 Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells);
 
 /// How a plan would go on some workers that are like this machine's cores.
 struct Forecast {
   Index workers = 0;
   Index tasks = 0;
+  bool has_times = true;  ///< false for a model that cannot tell them
+  bool may_end_early = false;
   double core_seconds = 0;
   double seconds = 0;
   double task_bytes = 0;  ///< of the largest

@@ -1,11 +1,10 @@
-// Signals, exit statuses and the last word to the user belong to the caller.
+// Signals, exit statuses and all printing belong to the caller.
 #pragma once
 
 #include <map>
 #include <optional>
 
 #include "ddsweep/core/files.hpp"
-#include "ddsweep/engine/sweep.hpp"
 #include "ddsweep/engine/tasks.hpp"
 #include "ddsweep/engine/world.hpp"
 
@@ -14,6 +13,12 @@ namespace ddsweep {
 /// Asked many times a second. Once it is true, the run saves its work and ends.
 using StopRequest = std::function<bool()>;
 
+struct Progress {
+  Index cells = 0;  ///< to compute
+  Index cells_done = 0;
+  double share = 0;  ///< of the work that is done
+};
+
 struct RunOptions {
   Path out;
   std::optional<Index> threads;  ///< for each rank
@@ -21,6 +26,8 @@ struct RunOptions {
   bool fresh = false;
   std::string libraries;  ///< their versions, to be stored
   StopRequest stop = [] { return false; };
+  /// Called many times a second while tasks run.
+  std::function<void(const Progress&)> on_progress = [](const Progress& /*progress*/) {};
 };
 
 struct Summary {
@@ -32,11 +39,17 @@ struct Summary {
   bool folded = false;    ///< whether the file itself has all that it stored
 };
 
+/// Computes a whole job with this process's threads, and hands each row to `sink`, on the calling
+/// thread. It touches no file.
+Summary run(
+    Job job, Dataset data, const std::function<void(Row)>& sink,
+    const StopRequest& stop = [] { return false; });
+
 /// The master: computes what the store lacks, with its own threads and those of the other ranks.
 Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
                   const RunOptions& options);
 
 /// Every other rank: runs what the master sends until it is dismissed. It touches no file.
-void serve_master(World& world, const ModelFactory& make_model, const StopRequest& stop);
+void serve_master(World& world, const StopRequest& stop);
 
 }  // namespace ddsweep

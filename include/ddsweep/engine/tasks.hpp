@@ -5,25 +5,27 @@
 #include <string_view>
 #include <vector>
 
-#include "ddsweep/model/model.hpp"
+#include "ddsweep/model/sweep.hpp"
 
 namespace ddsweep {
 
 struct Task {
   std::vector<Cell> cells;
   Estimate estimate;
+  bool is_chain = false;  ///< more workers cannot shorten it much, so it should start first
   std::map<std::string, std::string> checkpoints{};  ///< filled in as the task is handed out
 
-  void serialize(auto& archive) { archive(cells, estimate, checkpoints); }
+  void serialize(auto& archive) { archive(cells, estimate, is_chain, checkpoints); }
 };
 
 /// The sorted `cells` grouped by the work that they share, in the order in which to start them:
-/// sequential tasks first, and then the costliest.
-std::vector<Task> make_tasks(const Model& model, std::span<const Cell> cells);
+/// chains first, and then the costliest.
+std::vector<Task> make_tasks(const Sweep& sweep, std::span<const Cell> cells);
 
-/// Cuts tasks between widths for as long as that lets `workers` finish sooner. A cut repeats some
-/// work, so with enough tasks there is none. No piece needs more memory than the largest task did.
-std::vector<Task> divide_tasks(const Model& model, std::vector<Task> tasks, Index workers);
+/// Cuts tasks, where their model allows, for as long as that lets `workers` finish sooner. A cut
+/// repeats some work, so with enough tasks there is none. No piece needs more memory than the
+/// largest task did.
+std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Index workers);
 
 /// The cost on the busiest of `workers` that take the tasks in order.
 double longest_share(std::span<const Task> tasks, Index workers);
@@ -40,6 +42,6 @@ struct Shard {
 Shard parse_shard(std::string_view text);
 
 /// One shard's part of the whole grid, sorted. It does not depend on what has been finished.
-std::vector<Cell> cells_of_shard(const Model& model, std::span<const Cell> cells, Shard shard);
+std::vector<Cell> cells_of_shard(const Sweep& sweep, std::span<const Cell> cells, Shard shard);
 
 }  // namespace ddsweep

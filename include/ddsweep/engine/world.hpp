@@ -26,6 +26,9 @@ class World {
 
   /// Refuses a launch whose processes cannot find each other.
   World();
+  /// This process alone, whatever launched it.
+  struct Alone {};
+  explicit World(Alone /*unused*/);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   /// Waits for all other ranks, so the master calls `dismiss` first.

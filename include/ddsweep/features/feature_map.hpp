@@ -5,7 +5,6 @@
 #include <string>
 
 #include "ddsweep/core/matrix.hpp"
-#include "ddsweep/job/job.hpp"
 #include "ddsweep/sparse/inputs.hpp"
 
 namespace ddsweep {
@@ -44,8 +43,16 @@ void fill_block(const FeatureMap& map, const Inputs& inputs, Corner corner, View
   }
 }
 
+/// The values of the keys of [model], for the cells that the map is wanted for.
+struct FeatureSettings {
+  std::string features = "relu";
+  bool bias = true;
+  double bandwidth = 5;
+  Index leaves = 100;
+};
+
 struct FeatureRequest {
-  const ModelSettings& settings;
+  const FeatureSettings& settings;
   const Inputs& train;
   Index seed;
   Index count;
@@ -70,8 +77,11 @@ struct FeatureTraits {
 void register_feature_map(const std::string& name, FeatureFactory factory,
                           FeatureTraits traits = {});
 
-/// Refuses a job whose map is unknown, or has too few features.
-FeatureTraits checked_feature_traits(const Job& job, Shape shape);
+std::vector<std::string> feature_map_names();
+FeatureTraits feature_traits(const std::string& name);
+
+/// The width at which a map runs out of features, if it does.
+std::optional<Index> last_width(const FeatureSettings& settings, Shape shape);
 
 /// The job's map behind its bias column, if it has one: `request.count` columns in all.
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request);

@@ -19,7 +19,7 @@ class Error : public std::runtime_error {
 };
 
 /// How numbers are stored. They are converted from and to whatever the caller holds.
-enum class Type : std::uint8_t { kFloat64, kFloat32, kInt64, kInt32, kInt8, kUint8, kOther };
+enum class Type : std::uint8_t { kFloat64, kFloat32, kInt64, kInt32, kInt8, kUint8, kChar, kOther };
 
 /// An open HDF5 object. Writers call `close`, which reports errors; the destructor is for readers
 /// and for unwinding.
@@ -86,6 +86,9 @@ class Group : public Object {
   template <typename T>
   [[nodiscard]] Dataset add(const std::string& name, std::span<const T> values, Type type,
                             std::vector<Index> shape = {}) const;
+  /// One dimension of texts, each of its own length.
+  [[nodiscard]] Dataset add_texts(const std::string& name,
+                                  std::span<const std::string> texts) const;
 };
 
 /// It takes no lock: our files never change once written, and locks fail on many clusters.

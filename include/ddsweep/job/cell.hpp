@@ -1,97 +1,90 @@
 #pragma once
 
-#include <array>
-#include <compare>
-#include <cstdint>
-#include <limits>
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
 
-#include "ddsweep/core/index.hpp"
+#include "ddsweep/job/value.hpp"
 
 namespace ddsweep {
 
-enum class ModelKind : std::uint8_t { kRidge, kNetwork };
+// The keys that every job has.
+inline const Name kKind("model.kind");
+inline const Name kWidth("sweep.width");
+inline const Name kRatio("sweep.ratio");
+inline const Name kSamples("sweep.samples");
+inline const Name kLabelNoise("sweep.label_noise");
+inline const Name kSeed("sweep.seed");
+inline const Name kZip("sweep.zip");
+inline const Name kPredictions("measure.predictions");
 
-inline std::string_view kind_name(ModelKind kind) {
-  return kind == ModelKind::kRidge ? "ridge" : "network";
-}
+/// The value of each parameter that one result depends on. All but the width and the seed are its
+/// *setting*, which many cells share. Cells sort by width, then by setting, and then by seed.
+class Cell {
+ public:
+  using Entry = std::pair<Name, Value>;
+  using Entries = std::vector<Entry>;
 
-/// In the order that cells sort by.
-enum class Axis : std::uint8_t {
-  kWidth,
-  kPenalty,
-  kRadius,
-  kSwitchPoint,
-  kSamples,
-  kLabelNoise,
-  kSeed,
-};
+  Cell() = default;
+  /// The entries must be in the order of their schema. Unused values are dropped.
+  explicit Cell(Entries entries);
 
-inline constexpr std::size_t kAxisCount = 7;
+  /// Unused for a key that the cell lacks.
+  Value operator[](Name key) const {
+    if (key == kWidth && has_width()) return real(width_);
+    if (key == kSeed) return real(seed_);
+    for (const auto& [known, value] : *setting_) {
+      if (known == key) return value;
+    }
+    return {};
+  }
 
-/// The two words that `switch_point` takes. A cell never holds kAtThreshold, only what it means.
-inline constexpr double kNever = std::numeric_limits<double>::infinity();
-inline constexpr double kAtThreshold = -1;
+  /// False if the width was asked for as a word or a ratio, and is not yet resolved.
+  [[nodiscard]] bool has_width() const { return width_ != kNoWidth; }
+  [[nodiscard]] Index width() const { return width_; }
+  [[nodiscard]] Index samples() const { return (*this)[kSamples].whole(); }
+  [[nodiscard]] double label_noise() const { return (*this)[kLabelNoise].number(); }
+  [[nodiscard]] Index seed() const { return seed_; }
 
-struct AxisInfo {
-  Axis axis;
-  std::string_view name;
-  std::string_view meaning;
-  bool integer;
-  double least;
-  double most;
-  std::optional<double> fallback;  ///< none if the job must give the axis
-  std::optional<ModelKind> only;
-};
-
-std::span<const AxisInfo> all_axes();
-const AxisInfo& info(Axis axis);
-std::optional<Axis> find_axis(std::string_view name);
-bool has_axis(ModelKind kind, Axis axis);
-
-/// A switch point is whole, but needs a real number to be `never`.
-inline bool is_stored_whole(const AxisInfo& axis) {
-  return axis.integer && axis.axis != Axis::kSwitchPoint;
-}
-
-/// One `T` for each axis.
-template <typename T>
-struct PerAxis {
-  std::array<T, kAxisCount> values{};
-
-  T& operator[](Axis axis) { return values[static_cast<std::size_t>(axis)]; }
-  const T& operator[](Axis axis) const { return values[static_cast<std::size_t>(axis)]; }
-  auto operator<=>(const PerAxis&) const = default;
-  void serialize(auto& archive) { archive(values); }
-};
-
-/// One value of each axis. The axes that a model lacks are zero.
-struct Cell : PerAxis<double> {
-  [[nodiscard]] Index width() const { return static_cast<Index>((*this)[Axis::kWidth]); }
-  [[nodiscard]] double penalty() const { return (*this)[Axis::kPenalty]; }
-  [[nodiscard]] double radius() const { return (*this)[Axis::kRadius]; }
-  [[nodiscard]] double switch_point() const { return (*this)[Axis::kSwitchPoint]; }
-  [[nodiscard]] Index samples() const { return static_cast<Index>((*this)[Axis::kSamples]); }
-  [[nodiscard]] double label_noise() const { return (*this)[Axis::kLabelNoise]; }
-  [[nodiscard]] Index seed() const { return static_cast<Index>((*this)[Axis::kSeed]); }
-
-  /// Whether this network is a rung of the ladder, and so depends on the widths below it.
-  [[nodiscard]] bool reuses_weights() const { return (*this)[Axis::kWidth] < switch_point(); }
-
-  [[nodiscard]] Cell with(Axis axis, double value) const {
+  /// With no width, and seed 0.
+  [[nodiscard]] Cell setting() const { return at(kNoWidth, 0); }
+  [[nodiscard]] const Entries& setting_entries() const { return *setting_; }
+  /// The same setting at another width and seed.
+  [[nodiscard]] Cell at(Index width, Index seed) const {
     Cell other = *this;
-    other[axis] = value;
+    other.width_ = width;
+    other.seed_ = seed;
     return other;
   }
+  /// An unused value removes its key, and a new key goes last.
+  [[nodiscard]] Cell with(Name key, Value value) const;
+  [[nodiscard]] Cell without(std::span<const Name> keys) const;
+
+  /// Every key and value. Two cells have the same text only if they are equal.
+  [[nodiscard]] std::string text() const;
+
+  auto operator<=>(const Cell&) const = default;
+  void serialize(auto& archive) { archive(width_, setting_, seed_); }
+
+ private:
+  static constexpr Index kNoWidth = std::numeric_limits<Index>::max();
+
+  Index width_ = kNoWidth;
+  Interned<Entries> setting_;
+  Index seed_ = 0;
 };
 
-/// A value as a job file would spell it.
-std::string value_text(double value);
-
-/// "width=53,seed=0,…", as `--cell` takes it.
-std::string cell_text(const Cell& cell, ModelKind kind);
+/// A function of a cell that calls `compute` only for the first cell of each setting.
+template <typename Compute>
+auto once_per_setting(Compute compute) {
+  using Result = std::invoke_result_t<Compute, Cell>;
+  return [compute, known = std::unordered_map<const Cell::Entries*, Result>()](
+             const Cell& cell) mutable -> const Result& {
+    const auto found = known.find(&cell.setting_entries());
+    if (found != known.end()) return found->second;
+    return known.emplace(&cell.setting_entries(), compute(cell)).first->second;
+  };
+}
 
 }  // namespace ddsweep

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "ddsweep/core/error.hpp"
-#include "ddsweep/job/options.hpp"
+#include "ddsweep/job/job.hpp"
 
 namespace ddsweep {
 
@@ -36,7 +36,8 @@ struct Arguments {
 
 struct Command {
   std::string name;
-  std::string operand;  ///< for the help: "JOB.ini", or "FILE.h5..." if there may be several
+  /// For the help: "[JOB.ini]" if it may be left out, and "FILE.h5..." if there may be several.
+  std::string operand;
   std::string summary;
   std::vector<Flag> flags;
   std::function<Exit(const Arguments&)> run;
@@ -48,7 +49,8 @@ struct Program {
   std::string name;
   std::string summary;
   std::vector<Command> commands;
-  std::string versions;  ///< what --version prints after the program's own
+  std::string versions;           ///< what --version prints after the program's own
+  std::vector<Schema> schemas{};  ///< of the jobs that its commands take
 };
 
 /// Parses `words`, the arguments after the program's name, and runs the command or prints help.

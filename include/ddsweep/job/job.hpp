@@ -1,88 +1,58 @@
 #pragma once
 
-#include <cstdint>
+#include <filesystem>
 #include <map>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "ddsweep/job/cell.hpp"
+#include "ddsweep/job/parameter.hpp"
 
 namespace ddsweep {
 
-enum class Anchor : std::uint8_t { kGaussian, kConstant };
-enum class Schedule : std::uint8_t { kConstant, kBelkin };
-
-enum class ScratchEpochs : std::uint8_t { kSame, kCumulative };
-enum class Learning : std::uint8_t { kAuto, kClassification, kRegression };
-enum class Scaling : std::uint8_t { kAuto, kNone, kUnit, kStandard };
-enum class Missing : std::uint8_t { kRefuse, kDrop };
-enum class Presence : std::uint8_t { kAuto, kYes, kNo };
-enum class Decimal : std::uint8_t { kAuto, kPoint, kComma };
-
-// The meaning and the limits of each field are in src/job/option_table.cpp.
-
-struct DataSettings {
-  std::string source;
-  std::string test;
-  double test_fraction = 0.2;
-  Index test_samples = 0;
-  std::string label;
-  std::string inputs;
-  std::string ignore;
-  std::string categories;
-  Learning task = Learning::kAuto;
-  Scaling scale = Scaling::kAuto;
-  Missing missing = Missing::kRefuse;
-  Presence header = Presence::kAuto;
-  Decimal decimal = Decimal::kAuto;
-  Index dimension = 100;
-  double noise = 0.5;
-};
-
-struct ModelSettings {
-  ModelKind kind = ModelKind::kRidge;
-  std::string features = "relu";
-  bool bias = true;
-  Anchor anchor = Anchor::kGaussian;
-  double bandwidth = 5;
-  Index leaves = 100;
-};
-
-struct NetworkSettings {
-  Index epochs = 6000;
-  Index batch = 128;
-  double step = 0.01;
-  double momentum = 0.95;
-  double weight_decay = 0;
-  double init_scale = 1;
-  Schedule schedule = Schedule::kConstant;
-  Index patience = 0;
-  Index validation_samples = 1000;
-  double growth_scale = 0.1;
-  ScratchEpochs scratch_epochs = ScratchEpochs::kSame;
-};
-
-/// What to record beside the usual columns. It is not part of an experiment's identity.
-struct MeasureSettings {
-  bool diagnostics = false;
-  bool theory = false;
-  bool solver = false;
-  bool history = false;
-  Index predictions = 0;
-};
-
-/// The sorted values of each axis.
-using Grid = PerAxis<std::vector<double>>;
-
+/// The values of every parameter of one kind of model.
 struct Job {
-  DataSettings data;
-  ModelSettings model;
-  NetworkSettings network;
-  MeasureSettings measure;
-  Grid sweep;
+  /// Empty for a key that is unset. They are sorted and distinct, unless the key is zipped.
+  [[nodiscard]] std::span<const Value> list(Name key) const;
+  /// The value of a key that has only one.
+  Value operator[](Name key) const { return list(key).empty() ? Value() : list(key).front(); }
+  [[nodiscard]] bool is_on(Name flag) const { return (*this)[flag].is("true"); }
+  /// Whether any of the job's values make a cell use the parameter.
+  [[nodiscard]] bool uses(const Parameter& parameter) const;
+
+  std::shared_ptr<const Schema> schema;
+  std::map<Name, std::vector<Value>> values;
+  std::vector<Name> zipped;
 };
 
-/// A job as text: "network.epochs" to "6000".
+/// One `key = value` from a job file or a command line.
+struct Assignment {
+  std::string key;
+  std::string value;
+  std::string place;             ///< for messages: "job.ini:7"
+  std::filesystem::path folder;  ///< what a path in the value is relative to
+};
+
+/// A job as text: "sweep.seed" to "0..4".
 using Settings = std::map<std::string, std::string>;
+
+/// Checks every key and value against the schema of the kind that is named, or else the first. Of
+/// two assignments to one key, the later counts.
+Job make_job(std::span<const Schema> schemas, const std::vector<Assignment>& assignments);
+Job make_job(std::span<const Schema> schemas, const Settings& settings);
+
+/// A sentence for each key that is away from its default, but that the other keys leave unused.
+std::vector<std::string> idle_keys(const Job& job);
+
+/// Every key of the job with its value, defaults included. make_job reads it back.
+Settings settings_of(const Job& job);
+
+/// Settings as the lines of a job file, and back.
+std::string settings_text(const Settings& settings);
+Settings parse_settings(std::string_view text);
+
+/// "width=53,seed=0,…", as `--cell` takes it: the axes of [sweep], and the others that have a list.
+std::string cell_text(const Cell& cell, const Job& job);
 
 }  // namespace ddsweep

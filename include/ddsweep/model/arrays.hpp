@@ -16,11 +16,13 @@ struct Arrays {
     std::vector<double> values;  ///< row-major
     bool integer = false;
     std::vector<std::string> dimensions;  ///< earlier arrays that hold its coordinates, or itself
+    std::vector<std::string> words{};     ///< in place of the values, for coordinates
   };
 
   std::vector<Array> arrays;
   std::map<std::string, double> attributes;
-  std::map<std::string, Index> counts;  ///< attributes that are whole numbers
+  std::map<std::string, Index> counts;       ///< attributes that are whole numbers
+  std::map<std::string, std::string> texts;  ///< and those that are text
 
   /// Adds a row-major matrix, and returns it to be filled in.
   double* add_zeros(std::string name, Index rows, Index columns) {

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "ddsweep/job/grid.hpp"
+#include "ddsweep/data/dataset.hpp"
 #include "ddsweep/model/arrays.hpp"
 #include "ddsweep/model/row.hpp"
 
 namespace ddsweep {
+
+class Sweep;
 
 /// What a set of cells will take.
 struct Estimate {
@@ -17,9 +21,22 @@ struct Estimate {
   /// the machine, because shards on different machines have to agree on their shares.
   double cost = 0;
   double bytes = 0;
-  bool sequential = false;  ///< more workers cannot shorten it, so it should start first
+  bool may_end_early = false;  ///< so that the cost is only an upper bound
 
-  void serialize(auto& archive) { archive(cost, bytes, sequential); }
+  void serialize(auto& archive) { archive(cost, bytes, may_end_early); }
+};
+
+/// How a cell's result depends on the narrower widths of its setting, which are its *ladder*.
+enum class Dependence : std::uint8_t {
+  kNone,
+  kOnLadder,  ///< on which widths those are
+  kChained,   ///< on their results too, so that it is computed after them
+};
+
+/// Which cells do part of their work in common.
+struct Sharing {
+  std::vector<Name> axes{};  ///< cells that differ only in these start as one task
+  std::vector<Name> cuts{};  ///< those of them along which the engine may cut it, for idle workers
 };
 
 /// What the library that a model calls asks of the threads of one process.
@@ -46,50 +63,68 @@ class Reporter {
   [[nodiscard]] virtual std::string restore(const std::string& key) const = 0;
 };
 
-/// Turns cells into measurements, with no MPI and no files. Threads share one model, and every
-/// span of cells is sorted.
+/// Describes one `model.kind`, and turns its cells into rows, with no MPI and no files. It has no
+/// state: all threads share it, and `sweep` has the job and the data. The cells that it is given
+/// are resolved, and every span of them is sorted. Only the first two methods have no default.
 class Model {
  public:
-  /// `own_columns` follow the common ones.
-  Model(ModelKind kind, Shape shape, const std::vector<Column>& own_columns = {})
-      : kind_(kind), shape_(shape), columns_(common_columns()) {
-    columns_.insert(columns_.end(), own_columns.begin(), own_columns.end());
-  }
   virtual ~Model() = default;
 
-  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  /// Emits one row for each cell, unless it is asked to stop. If it throws, the rest fail.
+  virtual void run(const Sweep& sweep, std::span<const Cell> cells, Reporter& reporter) const = 0;
 
-  /// Cells with equal keys share work, and start as one task. The engine may cut it between widths,
-  /// or between numbers of samples.
-  [[nodiscard]] virtual Cell task_key(const Cell& cell) const = 0;
-  [[nodiscard]] virtual Estimate estimate(std::span<const Cell> cells) const = 0;
+  /// The numbers that it trains. This must not fall as the width grows, and places the threshold.
+  [[nodiscard]] virtual Index parameter_count(const Cell& cell, Shape shape) const = 0;
+
+  /// Its own keys and columns, beside those that every model has.
+  [[nodiscard]] virtual std::vector<Parameter> parameters() const { return {}; }
+  [[nodiscard]] virtual std::vector<Column> columns(const Job& /*job*/) const { return {}; }
+
+  /// Refuses what it cannot compute. It is called with the widest cell of each setting.
+  virtual void check(const Sweep& /*sweep*/, const Cell& /*cell*/) const {}
+  /// What `width = all` means, if a setting has a last width.
+  [[nodiscard]] virtual std::optional<Index> widest(const Cell& /*setting*/,
+                                                    Shape /*shape*/) const {
+    return std::nullopt;
+  }
+  /// The examples that it draws beside the samples, which `samples = all` must leave.
+  [[nodiscard]] virtual Index spare_examples(const Cell& /*setting*/) const { return 0; }
+
+  /// If a cell depends on its ladder, so must the narrower cells of its setting.
+  [[nodiscard]] virtual Dependence dependence(const Cell& /*cell*/) const {
+    return Dependence::kNone;
+  }
+  /// This must be the same for all cells with one setting and dependence.
+  [[nodiscard]] virtual Sharing sharing(const Sweep& /*sweep*/, const Cell& /*cell*/) const {
+    return {};
+  }
+  /// By default, wider cells start first.
+  [[nodiscard]] virtual Estimate estimate(const Sweep& sweep, std::span<const Cell> cells) const;
+  /// Times a moment of typical work on this machine, to turn costs into seconds.
+  [[nodiscard]] virtual std::optional<double> seconds_per_cost(const Sweep& /*sweep*/) const {
+    return std::nullopt;
+  }
+  /// The most snapshots in a row's history.
+  [[nodiscard]] virtual Index history_length(const Job& /*job*/) const { return 0; }
+  [[nodiscard]] virtual ThreadLimits thread_limits() const { return {}; }
+
+  /// The checkpoints that a task may save. A key must tell every value that its state depends on,
+  /// as the text of a cell does.
   [[nodiscard]] virtual std::vector<std::string> checkpoint_keys(
-      std::span<const Cell> /*cells*/) const {
+      const Sweep& /*sweep*/, std::span<const Cell> /*cells*/) const {
     return {};
   }
 
-  /// Emits one row for each cell, unless it is asked to stop. If it throws, the rest fail.
-  virtual void run(std::span<const Cell> cells, Reporter& reporter) const = 0;
-
   /// Everything needed to recompute one cell without ddsweep.
-  [[nodiscard]] virtual Arrays dump(const Cell& cell) const = 0;
-
-  [[nodiscard]] virtual ThreadLimits thread_limits() const { return {}; }
-
-  /// Times a moment of typical work on this machine, to turn costs into seconds.
-  [[nodiscard]] virtual double seconds_per_cost() const = 0;
-
-  /// A row with the cell's parameter count and nothing measured yet.
-  [[nodiscard]] Row blank_row(const Cell& cell) const {
-    Row row{cell, std::vector<double>(columns_.size(), kNotMeasured)};
-    row.values[kParameters] = real(parameter_count(kind_, cell.width(), shape_));
-    return row;
-  }
-
- private:
-  ModelKind kind_;
-  Shape shape_;
-  std::vector<Column> columns_;
+  [[nodiscard]] virtual Arrays dump(const Sweep& sweep, const Cell& cell) const;
 };
+
+/// Makes `model.kind = kind` available. Call it before any job is read.
+void register_model(const std::string& kind, std::shared_ptr<const Model> model);
+
+const Model& model_of(const Job& job);
+
+/// The schema of each registered model, with that of `default_kind` first.
+std::vector<Schema> model_schemas(std::string_view default_kind = "");
 
 }  // namespace ddsweep

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <memory>
-
-#include "ddsweep/data/dataset.hpp"
 #include "ddsweep/model/model.hpp"
 
 namespace ddsweep {
 
-/// Networks with one ReLU hidden layer, trained by SGD. `job` and `data` must outlive the model.
-std::unique_ptr<Model> make_network_model(const Job& job, const Dataset& data);
+/// Networks with one ReLU hidden layer, trained by SGD.
+std::shared_ptr<const Model> make_network_model();
 
 }  // namespace ddsweep

@@ -8,7 +8,7 @@
 
 namespace ddsweep {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 class DamagedFile : public std::runtime_error {
  public:

@@ -103,6 +103,7 @@ const untested = data.claims.filter((claim) => claim.evidence.length === 0);
 document.title = data.title;
 fill(document.querySelector("main"), {}, [
   html("h1", {}, data.title),
+  data.together && html("section", {}, html("h2", {}, "All files"), figureSection(data.together)),
   data.files.map(fileSection),
   html("h2", {}, "Predictions"),
   html("p", { class: "quiet" }, "From Sa-Couto et al., arXiv:2211.10322. Each figure is a ratio within a seed, averaged geometrically over seeds."),

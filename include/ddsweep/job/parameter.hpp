@@ -1,0 +1,86 @@
+// Each key of a job is declared once, as a Parameter. That gives its entry in a job file, its
+// override, its default, its help, its column and its label in figures.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ddsweep/job/cell.hpp"
+
+namespace ddsweep {
+
+/// Holds if the value of `key`, as text, is one of `values` or, with `excludes`, none of them.
+struct Condition {
+  Name key;
+  std::vector<std::string> values;
+  bool excludes = false;
+
+  [[nodiscard]] bool holds(Value value) const {
+    return (std::ranges::count(values, value.text()) > 0) != excludes;
+  }
+};
+
+struct Parameter {
+  enum class Type : std::uint8_t { kReal, kWhole, kWord, kFlag, kText, kPath };
+  enum class Role : std::uint8_t {
+    kAxis,     ///< part of each cell, so that it takes a list
+    kFixed,    ///< the same for a whole job, as its model and the way to read its data are
+    kMeasure,  ///< a flag or a count that adds to what is stored, and changes no result
+  };
+
+  Name key;
+  std::string meaning;
+  Type type = Type::kReal;
+  std::string fallback{};  ///< the default, as it would be typed; empty if there is none
+  double least = 0;
+  double most = std::numeric_limits<double>::max();
+  /// The choices of a word. For a number or a path, the words that it takes as well.
+  std::vector<std::string> words{};
+  Role role = Role::kAxis;
+  /// It is used where all of these hold. Their keys must be fixed, or be declared before it.
+  std::vector<Condition> used_if{};
+  std::string infinity{};  ///< a word for the infinite value, if a number may have it
+  std::string column{};    ///< if the last part of the key is taken
+  std::string label{};     ///< for figures, if the name will not do
+  std::string marker{};    ///< if its value is a width, the label of a line there in figures
+
+  /// What its column is called, and what `--where` takes.
+  [[nodiscard]] std::string name() const { return column.empty() ? last_part() : column; }
+  [[nodiscard]] std::string last_part() const { return key->substr(key->find('.') + 1); }
+  [[nodiscard]] bool is_number() const { return type == Type::kReal || type == Type::kWhole; }
+  [[nodiscard]] bool is_stored_whole() const { return type == Type::kWhole && infinity.empty(); }
+  /// A key of [sweep] is an axis even while it has only one value.
+  [[nodiscard]] bool is_always_axis() const {
+    return role == Role::kAxis && key->starts_with("sweep.");
+  }
+
+  /// A value as a job file would spell it.
+  [[nodiscard]] std::string text(Value value) const {
+    return value.number() == kInfinity ? infinity : value.text();
+  }
+
+  template <typename ValueOf>
+  [[nodiscard]] bool is_used(const ValueOf& value_of) const {
+    return std::ranges::all_of(used_if,
+                               [&](const Condition& one) { return one.holds(value_of(one.key)); });
+  }
+};
+
+/// The parameters of one kind of model, with the axes in the order that cells sort by.
+struct Schema {
+  std::string kind;
+  std::vector<Parameter> parameters;
+
+  /// Null if there is none.
+  [[nodiscard]] const Parameter* find(Name key) const;
+  /// The axis with this name or key. Refuses any other, and offers the nearest.
+  [[nodiscard]] const Parameter& axis_named(std::string_view name) const;
+};
+
+/// A model's own parameters and those of the data, with the ones that every job has.
+Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
+                   const std::vector<Parameter>& data);
+
+}  // namespace ddsweep

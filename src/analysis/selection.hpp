@@ -1,0 +1,18 @@
+// The steps that narrow or reshape a frame.
+#pragma once
+
+#include "ddsweep/analysis/frame.hpp"
+
+namespace ddsweep {
+
+void expand_histories(Frame& frame);
+
+/// `condition` is AXIS=VALUES.
+void keep_where(Frame& frame, std::string_view condition);
+
+/// Puts its number in place of each word, such as `threshold`, that means only one in the frame.
+void settle_words(Frame& frame);
+
+void keep_best_penalties(Frame& frame, const std::string& estimate);
+
+}  // namespace ddsweep

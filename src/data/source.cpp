@@ -1,0 +1,41 @@
+#include "ddsweep/data/source.hpp"
+
+#include "data/formats.hpp"
+
+namespace ddsweep {
+
+bool DataSource::is_for(const Dataset& data, const Cell& cell) const {
+  return !data.teacher_noise ||
+         (data.shape() == shape(cell) && data.teacher_noise == cell[kNoise].number());
+}
+
+Shape DataSource::shape(const Cell& cell) const {
+  const Shape shape = first_->shape();
+  return {first_->teacher_noise ? cell[kDimension].whole() : shape.inputs, shape.outputs};
+}
+
+double DataSource::extra_bytes(const Cell& cell) const {
+  if (is_for(*first_, cell)) return 0;
+  return sizeof(double) * real(first_->test.size()) * real(shape(cell).inputs + 1);
+}
+
+std::shared_ptr<const SharedData> DataSource::of(const Cell& cell) const {
+  if (is_for(*first_, cell)) return first_;
+  std::unique_lock lock(mutex_);
+  std::erase_if(alive_, [](const auto& data) { return data.expired(); });
+  for (const auto& known : alive_) {
+    if (auto data = known.lock(); data && is_for(*data, cell)) return data;
+  }
+  lock.unlock();
+  auto data = std::make_shared<const SharedData>(
+      generate(shape(cell).inputs, cell[kNoise].number(), first_->test.size()));
+  lock.lock();
+  alive_.emplace_back(recent_.emplace_front(data));
+  // What models derive from a data set takes up to twice as much again.
+  double bytes = 0;
+  std::erase_if(recent_,
+                [&](const auto& one) { return (bytes += 3 * one->memory()) > kIdleBytes; });
+  return data;
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,218 @@
+#include "ddsweep/job/job.hpp"
+
+#include <algorithm>
+
+#include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/job/axis_values.hpp"
+#include "ddsweep/job/grid.hpp"
+
+namespace ddsweep {
+namespace {
+
+using Latest = std::map<std::string, const Assignment*>;
+
+template <typename Read>
+auto reading(const Assignment& given, const Read& read) {
+  return located(fmt::format("{}: {}", given.place, given.key), [&] {
+    if (given.value.find('\n') != std::string::npos) refuse("a value cannot hold a line break");
+    return read();
+  });
+}
+
+std::string as_path(const Parameter& parameter, const Assignment& given) {
+  if (std::ranges::count(parameter.words, lower(given.value)) > 0) return lower(given.value);
+  std::filesystem::path path = given.folder / given.value;
+  if (given.value.starts_with("~/")) {
+    path = environment("HOME").value_or("") + given.value.substr(1);
+  }
+  return std::filesystem::absolute(path).string();
+}
+
+std::vector<Value> read_values(const Parameter& parameter, const Assignment& given,
+                               bool is_zipped) {
+  if (parameter.type == Parameter::Type::kText) return {Name(given.value)};
+  if (parameter.type == Parameter::Type::kPath) return {Name(as_path(parameter, given))};
+  std::vector<Value> values = parse_list(parameter, given.value);
+  if (parameter.role != Parameter::Role::kAxis && values.size() > 1) {
+    refuse("it takes one value, and '{}' is a list; {}", given.value,
+           parameter.role == Parameter::Role::kMeasure
+               ? "a measure changes no result, so it is no axis"
+               : "run a job for each value, and give ddtool all their files");
+  }
+  return is_zipped ? values : sorted_set(std::move(values));
+}
+
+const Schema& choose_schema(std::span<const Schema> schemas, const Latest& latest) {
+  const auto given = latest.find(*kKind);
+  if (given == latest.end() || given->second->value.empty()) return schemas.front();
+  Parameter kinds = *schemas.front().find(kKind);
+  for (const Schema& schema : schemas.subspan(1)) kinds.words.push_back(schema.kind);
+  const Value kind =
+      reading(*given->second, [&] { return read_values(kinds, *given->second, false).front(); });
+  return *std::ranges::find(schemas, *kind.word(), &Schema::kind);
+}
+
+// Compares last names first, because a right key in the wrong section is a common slip.
+std::string nearest_key(const std::string& key, const Schema& schema) {
+  std::vector<std::string> keys;
+  for (const Parameter& parameter : schema.parameters) {
+    if (parameter.last_part() == key.substr(key.rfind('.') + 1)) return *parameter.key;
+    keys.push_back(*parameter.key);
+  }
+  return nearest(key, keys);
+}
+
+[[noreturn]] void refuse_key(const Assignment& given, const Schema& schema,
+                             std::span<const Schema> all) {
+  for (const Schema& other : all) {
+    if (other.find(Name(given.key)) == nullptr) continue;
+    refuse("{}: the {} model has no {}, which is for model.kind = {}; its nearest key is {}",
+           given.place, schema.kind, given.key, other.kind, nearest_key(given.key, schema));
+  }
+  refuse("{}: unknown key '{}'; did you mean {}?", given.place, given.key,
+         nearest_key(given.key, schema));
+}
+
+std::vector<Name> read_zip(const Schema& schema, const std::string& text) {
+  std::vector<Name> keys;
+  for (const std::string_view name : split(text, ',')) {
+    if (name.empty()) continue;
+    const Name key = schema.axis_named(lower(name)).key;
+    if (std::ranges::count(keys, key) > 0) refuse("it names {} twice", name);
+    keys.push_back(key);
+  }
+  if (keys.size() == 1) refuse("it needs two or more axes, as in samples, width");
+  return keys;
+}
+
+void check_complete(const Job& job) {
+  if (!job.list(kWidth).empty() && !job.list(kRatio).empty()) {
+    refuse("sweep.ratio stands in place of sweep.width, so give only one; --sweep.width= unsets it");
+  }
+  for (const Parameter& parameter : job.schema->parameters) {
+    const bool is_optional = parameter.key == kRatio || parameter.role != Parameter::Role::kAxis ||
+                             (parameter.key == kWidth && !job.list(kRatio).empty());
+    if (!is_optional && job.list(parameter.key).empty() && job.uses(parameter)) {
+      refuse("{} is required: {}", *parameter.key, parameter.meaning);
+    }
+  }
+  for (const Name key : job.zipped) {
+    const Name first = job.zipped.front();
+    if (job.list(key).size() == job.list(first).size() && !job.list(key).empty()) continue;
+    refuse("sweep.zip needs lists of one length, but {} has {} and {} has {}", *first,
+           counted(std::ssize(job.list(first)), "value"), *key, job.list(key).size());
+  }
+  if (const double cells = count_cells(job); cells >= kCellLimit) {
+    refuse(
+        "the grid has at least {:.0f} cells, and it must have fewer than {}; split it into several "
+        "jobs",
+        cells, counted(kCellLimit, "cell"));
+  }
+}
+
+const Condition* unmet_condition(const Job& job, const Parameter& parameter) {
+  for (const Condition& condition : parameter.used_if) {
+    const auto holds = [&](Value value) { return condition.holds(value); };
+    if (!holds(job[condition.key]) && std::ranges::none_of(job.list(condition.key), holds)) {
+      return &condition;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::span<const Value> Job::list(Name key) const {
+  const auto found = values.find(key);
+  return found == values.end() ? std::span<const Value>() : found->second;
+}
+
+bool Job::uses(const Parameter& parameter) const {
+  return unmet_condition(*this, parameter) == nullptr;
+}
+
+Job make_job(std::span<const Schema> schemas, const std::vector<Assignment>& assignments) {
+  Latest latest;
+  for (const Assignment& given : assignments) latest[given.key] = &given;
+  Job job{std::make_shared<Schema>(choose_schema(schemas, latest))};
+  const Schema& schema = *job.schema;
+  for (const Parameter& parameter : schema.parameters) {
+    if (parameter.fallback.empty()) continue;
+    job.values[parameter.key] = read_values(parameter, {.value = parameter.fallback}, false);
+  }
+  job.values[kKind] = {Name(schema.kind)};
+  if (const auto zip = latest.find(*kZip); zip != latest.end()) {
+    job.zipped = reading(*zip->second, [&] { return read_zip(schema, zip->second->value); });
+  }
+  for (const Assignment& given : assignments) {
+    if (latest[given.key] != &given) continue;
+    const Parameter* parameter = schema.find(Name(given.key));
+    if (parameter == nullptr) refuse_key(given, schema, schemas);
+    if (given.value.empty()) continue;  // the default stays
+    const bool is_zipped = std::ranges::count(job.zipped, parameter->key) > 0;
+    job.values[parameter->key] =
+        reading(given, [&] { return read_values(*parameter, given, is_zipped); });
+  }
+  check_complete(job);
+  return job;
+}
+
+Job make_job(std::span<const Schema> schemas, const Settings& settings) {
+  std::vector<Assignment> assignments;
+  for (const auto& [key, value] : settings) assignments.push_back({key, value, "the job", {}});
+  return make_job(schemas, assignments);
+}
+
+std::vector<std::string> idle_keys(const Job& job) {
+  std::vector<std::string> idle;
+  for (const Parameter& parameter : job.schema->parameters) {
+    const Condition* unmet = unmet_condition(job, parameter);
+    if (unmet == nullptr || list_text(parameter, job.list(parameter.key)) == parameter.fallback) {
+      continue;
+    }
+    const bool names_need = !unmet->excludes && !unmet->values.front().empty();
+    idle.push_back(fmt::format(
+        "{} has no effect {} {} = {}", *parameter.key, names_need ? "unless" : "with", *unmet->key,
+        names_need ? join(unmet->values, " or ")
+                   : list_text(*job.schema->find(unmet->key), job.list(unmet->key))));
+  }
+  return idle;
+}
+
+Settings settings_of(const Job& job) {
+  Settings settings;
+  for (const auto& [key, values] : job.values) {
+    settings[*key] = list_text(*job.schema->find(key), values);
+  }
+  return settings;
+}
+
+std::string settings_text(const Settings& settings) {
+  std::string text;
+  for (const auto& [key, value] : settings) text += fmt::format("{} = {}\n", key, value);
+  return text;
+}
+
+Settings parse_settings(std::string_view text) {
+  Settings settings;
+  for (const std::string_view line : split(text, '\n')) {
+    if (const std::size_t sign = line.find('='); sign != std::string_view::npos) {
+      settings.emplace(trim(line.substr(0, sign)), trim(line.substr(sign + 1)));
+    }
+  }
+  return settings;
+}
+
+std::string cell_text(const Cell& cell, const Job& job) {
+  std::vector<std::string> pairs;
+  for (const Parameter& parameter : job.schema->parameters) {
+    const Value value = cell[parameter.key];
+    const bool is_plain = !parameter.is_always_axis() && job.list(parameter.key).size() == 1 &&
+                          job[parameter.key] == value;
+    if (value.is_used() && !is_plain) pairs.push_back(parameter.name() + '=' + parameter.text(value));
+  }
+  return join(pairs, ",");
+}
+
+}  // namespace ddsweep

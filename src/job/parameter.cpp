@@ -1,0 +1,103 @@
+#include "ddsweep/job/parameter.hpp"
+
+#include <set>
+
+#include "ddsweep/core/error.hpp"
+
+namespace ddsweep {
+namespace {
+
+void check_declarations(const Schema& schema) {
+  std::set<std::string> names;
+  for (const Parameter& parameter : schema.parameters) {
+    const bool is_axis = parameter.role == Parameter::Role::kAxis;
+    if (parameter.key->find('.') == std::string::npos) {
+      fail("the key {} needs a section, as in model.{}", *parameter.key, *parameter.key);
+    }
+    if (!names.insert(is_axis ? parameter.name() : *parameter.key).second) {
+      fail("the {} model has two parameters called {}", schema.kind, parameter.name());
+    }
+    for (const Condition& condition : parameter.used_if) {
+      const Parameter* other = schema.find(condition.key);
+      if (other == nullptr || (other->role == Parameter::Role::kAxis && other >= &parameter)) {
+        fail("{} must be declared before {}", *condition.key, *parameter.key);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Parameter* Schema::find(Name key) const {
+  const auto found = std::ranges::find(parameters, key, &Parameter::key);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+const Parameter& Schema::axis_named(std::string_view name) const {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.role != Parameter::Role::kAxis) continue;
+    if (names.emplace_back(parameter.name()) == name || parameter.last_part() == name ||
+        *parameter.key == name) {
+      return parameter;
+    }
+  }
+  refuse("the job has no axis '{}'; did you mean {}?", name, nearest(name, names));
+}
+
+Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
+                   const std::vector<Parameter>& data) {
+  using enum Parameter::Type;
+  using enum Parameter::Role;
+  Schema schema{kind};
+  const auto add = [&](const std::vector<Parameter>& some) {
+    schema.parameters.insert(schema.parameters.end(), some.begin(), some.end());
+  };
+  std::vector<Parameter> swept;
+  std::vector<Parameter> others;
+  std::ranges::partition_copy(own, std::back_inserter(swept), std::back_inserter(others),
+                              &Parameter::is_always_axis);
+  add({{kWidth,
+        "the model's size: its features, bias included, or hidden units; also `threshold` or `all`",
+        kWhole,
+        "",
+        1,
+        1e8,
+        {"threshold", "all"}},
+       {.key = kRatio,
+        .meaning = "in place of sweep.width: the width over the threshold width",
+        .least = 1e-12,
+        .label = "width / threshold"}});
+  add(swept);
+  add({{.key = kSamples,
+        .meaning = "training examples; also `all`",
+        .type = kWhole,
+        .least = 1,
+        .most = 1e9,
+        .words = {"all"},
+        .label = "training samples"},
+       {kLabelNoise,
+        "share of training labels redrawn, or deviation of noise added to regression targets",
+        kReal, "0"},
+       {.key = kKind, .meaning = "the model", .type = kWord, .words = {kind}, .role = kFixed}});
+  add(others);
+  add(data);
+  add({{kSeed, "repetition", kWhole, "0", 0, 1e15},
+       {.key = kZip,
+        .meaning = "axes that advance together, in the order written, and are not crossed",
+        .type = kText,
+        .role = kFixed},
+       {kPredictions,
+        "keep the predictions for this many test examples, which gives bias and variance over "
+        "seeds",
+        kWhole,
+        "0",
+        0,
+        1e5,
+        {},
+        kMeasure}});
+  check_declarations(schema);
+  return schema;
+}
+
+}  // namespace ddsweep

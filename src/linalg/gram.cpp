@@ -1,0 +1,42 @@
+#include "ddsweep/linalg/gram.hpp"
+
+#include <algorithm>
+
+namespace ddsweep {
+
+void Gram::add_panels(const double* panels, Index stride, Index depth) {
+  for (Index first = 0; first < size(); first += kPanelsAtOnce * kPanel) {
+    const Index end = std::min(first + kPanelsAtOnce * kPanel, size());
+    for (Index column = 0; column < end; column += kPanel) {
+      for (Index top = std::max(first, column); top < end; top += kPanel) {
+        multiply(Product<double>{.size = {std::min(kPanel, size() - column), depth, kPanel},
+                                 .left = {panels + column * stride, 1, kPanel},
+                                 .right = {panels + top * stride, kPanel},
+                                 .result = {lower_.at(top, column), kPanel},
+                                 .wanted_next = panels + (column + kPanel) * stride});
+      }
+    }
+  }
+}
+
+Eigen::VectorXd Gram::diagonal(Index size) const {
+  return Eigen::VectorXd::NullaryExpr(size, [&](Index i) { return lower_(i, i); });
+}
+
+double Gram::rms_diagonal(Index size) const {
+  return diagonal(size).stableNorm() / std::sqrt(real(size));
+}
+
+Eigen::VectorXd Gram::times(const Eigen::VectorXd& x) const {
+  Eigen::VectorXd product = Eigen::VectorXd::Zero(x.size());
+  for (Index top = 0; top < x.size(); top += kPanel) {
+    const Index rows = std::min(kPanel, x.size() - top);
+    const Eigen::Map<const Columns> panel(lower_.at(top, 0), kPanel, top + rows);
+    product.segment(top, rows).noalias() += panel.topRows(rows) * x.head(top + rows);
+    product.head(top).noalias() +=
+        panel.topLeftCorner(rows, top).transpose() * x.segment(top, rows);
+  }
+  return product;
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,145 @@
+#include "network/trainer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "ddsweep/core/random.hpp"
+#include "ddsweep/data/sample.hpp"
+
+namespace ddsweep::network {
+namespace {
+
+using Stage = Learner::Stage;
+
+// Validation examples follow the training subset in the seed's order, with the same label noise.
+Examples noisy_examples(const Dataset& data, const Cell& cell, Index first, Index count) {
+  Examples examples = draw_examples(data, cell.seed(), count == 0 ? 0 : first + count);
+  examples.targets = with_label_noise(std::move(examples.targets), cell.seed(), cell.label_noise());
+  if (first == 0 || count == 0) return examples;
+  return examples.slice(first, count);
+}
+
+// Ten epochs to a decade, as far as whole numbers allow.
+bool is_log_spaced(Index epoch) {
+  return epoch > 0 &&
+         std::lround(std::pow(10, std::round(10 * std::log10(real(epoch))) / 10)) == epoch;
+}
+
+}  // namespace
+
+Trainer::Trainer(const Sweep& sweep, const Dataset& data, const FloatExamples& test,
+                 const Cell& cell)
+    : regime_(cell),
+      keeps_history_(sweep.job.is_on(kMeasureHistory)),
+      test_set_(test),
+      seed_(cell.seed()),
+      threshold_(sweep.threshold(cell)),
+      train_(noisy_examples(data, cell, 0, cell.samples())),
+      validation_(noisy_examples(data, cell, cell.samples(), regime_.validation_samples)),
+      train_set_(train_, test.inputs.prefers_sparse()),
+      validation_set_(validation_, test.inputs.prefers_sparse()) {}
+
+std::vector<std::int32_t> Trainer::batch_order(Index epoch) const {
+  return Random(seed_, Purpose::kBatchOrder, epoch).shuffled(train_.size(), train_.size());
+}
+
+bool Trainer::follows_belkin(const Learner& learner) const {
+  return regime_.is_belkin && learner.width() < threshold_;
+}
+
+Rates Trainer::rates_of(const Learner& learner) const {
+  const Index cuts = follows_belkin(learner) ? learner.epochs / 500 : 0;
+  return {static_cast<float>(learner.cell[kStep].number() * std::pow(0.9, real(cuts))),
+          static_cast<float>(learner.cell[kMomentum].number()),
+          static_cast<float>(learner.cell[kWeightDecay].number())};
+}
+
+void Trainer::judge_epoch(Pack& pack, std::span<Learner* const> learners) const {
+  const bool may_fit =
+      std::ranges::any_of(learners, [&](const Learner* one) { return follows_belkin(*one); });
+  const auto on_train = may_fit ? pack.evaluate(train_set_) : std::vector<Errors>();
+  const auto on_validation =
+      regime_.patience > 0 ? pack.evaluate(validation_set_) : std::vector<Errors>();
+  for (std::size_t i = 0; i < learners.size(); ++i) {
+    Learner& learner = *learners[i];
+    ++learner.epochs;
+    if (regime_.patience == 0) {
+      learner.best_epoch = learner.epochs;
+    } else if (on_validation[i].mse < learner.best_loss) {
+      pack.unpack(i, learner.state);
+      learner.best = learner.state.weights;
+      learner.best_loss = on_validation[i].mse;
+      learner.best_epoch = learner.epochs;
+    }
+    const bool out_of_patience =
+        regime_.patience > 0 && learner.epochs - learner.best_epoch >= regime_.patience;
+    const bool fits = follows_belkin(learner) && on_train[i].error == 0;
+    if (out_of_patience || fits || learner.epochs == learner.last_epoch) {
+      learner.stage = Stage::kFinished;
+    }
+    if (!pack.is_finite(i)) learner.stage = Stage::kDiverged;
+  }
+}
+
+void Trainer::observe(Pack& pack, std::span<Learner* const> learners) const {
+  const Index epoch = learners[0]->epochs;
+  const auto is_due = [&](const Learner* one) {
+    return keeps_history_ && (is_log_spaced(epoch) || one->stage == Stage::kFinished);
+  };
+  const bool at_usual_end = regime_.is_cumulative && epoch == regime_.epochs;
+  const bool any_due = std::ranges::any_of(learners, is_due);
+  if (!at_usual_end && !any_due) return;
+  const auto train = any_due ? pack.evaluate(train_set_) : std::vector<Errors>();
+  const auto test = pack.evaluate(test_set_);
+  for (std::size_t i = 0; i < learners.size(); ++i) {
+    Learner& learner = *learners[i];
+    if (at_usual_end) learner.short_test_mse = test[i].mse;
+    if (!is_due(&learner)) continue;
+    pack.unpack(i, learner.state);
+    learner.history.push_back({{kEpoch, real(epoch)},
+                               {kTrainMse, train[i].mse},
+                               {kTestMse, test[i].mse},
+                               {kTrainError, train[i].error},
+                               {kTestError, test[i].error},
+                               {kWeightNorm, learner.state.weights.norm()}});
+  }
+}
+
+void Trainer::train(std::span<Learner* const> learners, const std::function<bool()>& pause) const {
+  const Index epoch = std::ranges::min(learners, {}, &Learner::epochs)->epochs;
+  Index until = std::ranges::min(learners, {}, &Learner::last_epoch)->last_epoch;
+  std::vector<Learner*> behind;
+  std::vector<const State*> states;
+  for (Learner* learner : learners) {
+    if (learner->epochs > epoch) {
+      until = std::min(until, learner->epochs);
+      continue;
+    }
+    if (regime_.epochs == 0) learner->stage = Stage::kFinished;
+    behind.push_back(learner);
+    states.push_back(&learner->state);
+  }
+
+  Pack pack(states);
+  if (until == 0) observe(pack, behind);
+  std::vector<Rates> rates(behind.size());
+  for (Index next = epoch; next < until; ++next) {
+    std::ranges::transform(behind, rates.begin(),
+                           [&](const Learner* one) { return rates_of(*one); });
+    pack.train_epoch(train_set_, batch_order(next), regime_.batch, rates);
+    judge_epoch(pack, behind);
+    observe(pack, behind);
+    const auto is_training = [](const Learner* one) { return one->stage == Stage::kTraining; };
+    if (pause() || !std::ranges::all_of(behind, is_training)) break;
+  }
+  for (std::size_t i = 0; i < behind.size(); ++i) {
+    Learner& learner = *behind[i];
+    pack.unpack(i, learner.state);
+    if (learner.stage == Stage::kFinished && learner.best.width > 0) {
+      learner.state.weights = std::exchange(learner.best, {});
+    }
+  }
+}
+
+}  // namespace ddsweep::network

@@ -1,0 +1,225 @@
+// With K = F F':  (K + penalty) c = [z | -F p],  weights = [0 | p] + F'c,  and the training
+// residual is exactly -penalty c. K grows with the width by rank updates; dual_plan.hpp decides
+// which widths and penalties share a factorisation.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "ddsweep/linalg/narrow_product.hpp"
+#include "ridge/solvers/band.hpp"
+#include "ridge/solvers/dual_plan.hpp"
+#include "ridge/solvers/lanczos.hpp"
+#include "ridge/solvers/solvers.hpp"
+#include "ridge/solvers/trust.hpp"
+
+namespace ddsweep::ridge {
+namespace {
+
+class DualSolver {
+ public:
+  DualSolver(const Problem& problem, Sink& sink)
+      : problem_(problem),
+        sink_(sink),
+        kernel_(problem),
+        probes_(draw_probes(problem.samples())),
+        anchor_image_(Matrix::Zero(problem.samples(), problem.anchor_count())),
+        spectrum_{.samples = problem.samples(), .strictness = problem.strictness} {}
+
+  std::vector<Request> solve(Requests requests) {
+    while (!requests.empty() && !sink_.stopping()) {
+      grow_kernel(requests.front().width);
+      const BandPlan plan = plan_band(requests, spectrum_, problem_.rhs_count());
+      solve_band(requests.first(plan.widths), plan.groups);
+      requests = requests.subspan(plan.widths);
+
+      // What a shared factorisation could not vouch for gets one of its own.
+      for (const Request& request : std::exchange(to_retry_, {})) {
+        grow_kernel(request.width);
+        std::vector<PenaltyGroup> alone;
+        for (const double penalty : request.penalties) alone.push_back({penalty, penalty, penalty});
+        solve_band({&request, 1}, alone);
+      }
+      rhs_.clear();
+    }
+    return hopeless_;
+  }
+
+ private:
+  /// Coefficients that are accurate, and wait to become weights in one product with others.
+  struct Pending {
+    Index width;
+    double penalty;
+    Solver solver;
+    Matrix coefficients;
+  };
+
+  void grow_kernel(Index width) {
+    kernel_.grow_to(width);
+    spectrum_.feature_square = kernel_.rms_diagonal() / real(width);
+  }
+
+  // The right-hand sides, with the probes. A new width must be the largest so far.
+  const Matrix& rhs_at(Index width) {
+    const auto [place, is_new] =
+        rhs_.try_emplace(width, problem_.samples(), problem_.rhs_count() + kProbes);
+    if (is_new) {
+      const Index added = width - image_width_;
+      anchor_image_ += times(problem_.features().middleCols(image_width_, added),
+                             problem_.anchor_stream.middleRows(image_width_, added));
+      image_width_ = width;
+      place->second << problem_.targets, -anchor_image_ * problem_.anchor_scale(width).asDiagonal(),
+          probes_;
+    }
+    return place->second;
+  }
+
+  void solve_band(Requests requests, std::span<const PenaltyGroup> groups) {
+    for (const Request& request : requests) rhs_at(request.width);
+    for (const PenaltyGroup& group : groups) {
+      Index widest = 0;
+      for (const Request& request : requests) {
+        if (!group.members(request).empty()) widest = request.width;
+      }
+      if (widest == 0 || sink_.stopping()) continue;
+      const bool factored = band_.factor(kernel_, group.shift, widest);
+      // Woodbury's identity is only as accurate as the base that it starts from.
+      double base_error = factored ? 0 : std::numeric_limits<double>::infinity();
+      if (factored && widest > kernel_.width()) {
+        Matrix solved = probes_;
+        band_.solve(0, solved);
+        base_error = error_of(solved);
+      }
+      for (const Request& request : requests) {
+        const auto penalties = group.members(request);
+        if (!penalties.empty()) solve_group(request.width, penalties, group, base_error);
+      }
+    }
+    emit_pending();
+  }
+
+  void solve_group(Index width, std::span<const double> penalties, const PenaltyGroup& group,
+                   double base_error) {
+    const auto inverse = [&](View x) { band_.solve(width - kernel_.width(), x); };
+    std::vector<std::optional<Matrix>> solutions(penalties.size());
+    if (base_error <= kRefinable) {
+      Matrix solved = rhs_at(width);
+      inverse(solved);
+      base_error = std::max(base_error, error_of(solved.rightCols(kProbes)));
+      const double most_steps = std::min(3 * expected_solves(group, spectrum_, width) + 20, 300.0);
+      solutions = solve_shifted(
+          {group.shift, problem_.strictness * kLanczosTolerance, inverse, rhs_at(width), solved},
+          penalties, static_cast<Index>(most_steps));
+    }
+    for (std::size_t i = 0; i < penalties.size(); ++i) {
+      const double penalty = penalties[i];
+      if (const auto& solution = solutions[i]) {
+        if (i == 0) observe_spectrum(width, penalty, solution->rightCols(kProbes));
+        const double error = std::max(base_error, error_of(solution->rightCols(kProbes)));
+        const Solver solver = penalty != group.shift    ? Solver::kLanczos
+                              : width > kernel_.width() ? Solver::kWoodbury
+                                                        : Solver::kDual;
+        Pending found{width, penalty, solver, solution->leftCols(problem_.rhs_count())};
+        if (error <= problem_.strictness * kAccurate) {
+          pending_.push_back(std::move(found));
+          continue;
+        }
+        if (penalty == group.shift && error <= kRefinable && refine_and_emit(found)) continue;
+      }
+      const bool had_own_factor = penalty == group.shift && width == kernel_.width();
+      add_request(had_own_factor ? hopeless_ : to_retry_, width, penalty);
+    }
+  }
+
+  [[nodiscard]] double error_of(ConstView solved_probes) const {
+    return expected_error(kernel_.rms_diagonal(), solved_probes);
+  }
+
+  // A penalty far above the least eigenvalue hides it.
+  void observe_spectrum(Index width, double penalty, ConstView solved_probes) {
+    if (penalty > spectrum_.least_eigenvalue(width) && penalty > least_observed_penalty_) return;
+    least_observed_penalty_ = std::min(least_observed_penalty_, penalty);
+    spectrum_.observe_least_eigenvalue(width, least_eigenvalue(probes_, solved_probes, penalty));
+  }
+
+  // By the residual against the features themselves. The coefficients give the training loss, so
+  // they must settle as well as the weights.
+  bool refine_and_emit(Pending& found) {
+    const ConstView features = problem_.features().leftCols(found.width);
+    Matrix weights =
+        problem_.anchor_rhs(found.width) + transpose_times(features, found.coefficients);
+    for (Refinement refinement(problem_.strictness);;) {
+      Matrix change =
+          problem_.target_rhs() - times(features, weights) - found.penalty * found.coefficients;
+      band_.solve(found.width - kernel_.width(), change);
+      found.coefficients += change;
+      const Matrix weight_change = transpose_times(features, change);
+      weights += weight_change;
+      const double error = std::max(relative_size(change, found.coefficients, problem_.outputs),
+                                    relative_size(weight_change, weights, problem_.outputs));
+      if (refinement.goes_on(error)) continue;
+      if (error > kAccurate) return false;
+      break;
+    }
+    emit(found, weights);
+    return true;
+  }
+
+  void emit_pending() {
+    constexpr Index kColumnsAtOnce = 120;  // enough for a product to run near its peak
+    const Index rhs_count = problem_.rhs_count();
+    std::ranges::stable_sort(pending_, {}, &Pending::width);
+    for (std::span<const Pending> rest = pending_; !rest.empty();) {
+      // All of one width go together, since narrower ones beside them would be padded.
+      const Index width =
+          rest[std::min(std::ssize(rest), ceil_div(kColumnsAtOnce, rhs_count)) - 1].width;
+      const std::span some(rest.begin(),
+                           std::ranges::upper_bound(rest, width, {}, &Pending::width));
+      rest = rest.subspan(some.size());
+      Matrix coefficients(problem_.samples(), rhs_count * std::ssize(some));
+      for (Index i = 0; i < std::ssize(some); ++i) {
+        coefficients.middleCols(i * rhs_count, rhs_count) = some[i].coefficients;
+      }
+      Matrix all = transpose_times(problem_.features().leftCols(some.back().width), coefficients);
+      Matrix anchor;
+      for (Index i = 0; i < std::ssize(some); ++i) {
+        if (anchor.rows() != some[i].width) anchor = problem_.anchor_rhs(some[i].width);
+        View weights = all.block(0, i * rhs_count, some[i].width, rhs_count);
+        weights += anchor;
+        emit(some[i], weights);
+      }
+    }
+    pending_.clear();
+  }
+
+  void emit(const Pending& found, ConstView weights) {
+    if (loses_to_cancellation(problem_, spectrum_.feature_square * real(found.width),
+                              found.coefficients, weights)) {
+      add_request(hopeless_, found.width, found.penalty);
+      return;
+    }
+    sink_.add({problem_.samples(), found.width, found.penalty, found.solver, weights,
+               problem_.target_rhs() - found.penalty * found.coefficients});
+  }
+
+  const Problem& problem_;
+  Sink& sink_;
+  Kernel kernel_;
+  Matrix probes_;
+  Matrix anchor_image_;  // features times the anchor stream, up to image_width_
+  Index image_width_ = 0;
+  std::map<Index, Matrix> rhs_;
+  Spectrum spectrum_;
+  double least_observed_penalty_ = std::numeric_limits<double>::infinity();
+  Band band_;
+  std::vector<Pending> pending_;
+  std::vector<Request> to_retry_;
+  std::vector<Request> hopeless_;
+};
+
+}  // namespace
+
+std::vector<Request> solve_dual(const Problem& problem, Requests requests, Sink& sink) {
+  return DualSolver(problem, sink).solve(requests);
+}
+
+}  // namespace ddsweep::ridge

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ridge/solvers/normal_equations.hpp"
+#include "ridge/solvers/routes.hpp"
+
+namespace ddsweep::ridge {
+
+/// Gives `sink` one solution for each number of samples, width and penalty, unless it asks to stop.
+/// Each comes from the first solver on its route that can vouch for it.
+void solve(const Problem& whole, std::span<const Routes> all, Sink& sink);
+
+// The fast solvers return what they could not solve accurately. Those for incremental widths give
+// families of solutions, and the dual ones take only widths past the threshold.
+
+std::vector<Request> solve_primal(const Problem& problem, PrimalFactor& factor, Requests requests,
+                                  Sink& sink);
+std::vector<Request> solve_incremental_primal(const Problem& problem, PrimalFactor& factor,
+                                              Requests requests, Sink& sink);
+std::vector<Request> solve_dual(const Problem& problem, Requests requests, Sink& sink);
+std::vector<Request> solve_incremental_dual(const Problem& problem, Requests requests, Sink& sink);
+
+/// For any problem, at some thirty times the cost.
+void solve_by_svd(const Problem& problem, Requests requests, Sink& sink);
+
+}  // namespace ddsweep::ridge

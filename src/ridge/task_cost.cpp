@@ -1,0 +1,98 @@
+#include "ridge/task_cost.hpp"
+
+#include "ridge/memory.hpp"
+#include "ridge/scorer.hpp"
+#include "ridge/solvers/cost.hpp"
+#include "ridge/solvers/dual_plan.hpp"
+
+namespace ddsweep::ridge::cost {
+namespace {
+
+constexpr double kPerNormal = 1000;              // drawing one Gaussian number
+constexpr double kPerWeight = 20 * kPerElement;  // its copies on the way to a row
+constexpr double kFloat = 0.5;
+constexpr double kTransposedProduct = 2.2;  // for each term
+
+double primal(const Routes& routes, Index rhs_count) {
+  double total = 0;
+  for (const double penalty : all_penalties(routes.primal)) {
+    const std::vector<Index> widths = widths_with(routes.primal, penalty);
+    total += cholesky(widths.back());
+    for (const Index width : widths) {
+      total +=
+          band_solve(width, 0, rhs_count) / 2 + 2 * real(routes.samples) * real(width * rhs_count);
+    }
+  }
+  return total;
+}
+
+double dual(const Routes& routes, Index rhs_count) {
+  Requests requests = routes.dual;
+  if (requests.empty()) return 0;
+  const double samples = real(routes.samples);
+  double total = kPanels * samples * samples * real(requests.back().width);
+  for (const Request& request : requests) {
+    total += kTransposedProduct * samples * real(request.width) *
+             padded(rhs_count * std::ssize(request.penalties));
+  }
+  while (!requests.empty()) {
+    const BandPlan plan = plan_band(requests, Spectrum{routes.samples}, rhs_count);
+    total += plan.cost;
+    requests = requests.subspan(plan.widths);
+  }
+  return total;
+}
+
+double count_weights(Requests requests, Index rhs_count) {
+  double weights = 0;
+  for (const auto& [width, penalties] : requests) {
+    weights += real(width) * real(rhs_count) * real(std::ssize(penalties));
+  }
+  return weights;
+}
+
+// The same for incremental widths, which have a column for each step between them.
+double count_directions(Requests requests, Index rhs_count) {
+  double directions = 0;
+  for (std::size_t i = 1; i < requests.size(); ++i) {
+    const Index gap = std::min(requests[i].width - requests[i - 1].width, rhs_count);
+    directions += count_weights(requests.subspan(i, 1), gap);
+  }
+  return directions;
+}
+
+}  // namespace
+
+Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows, Index cells) {
+  const double samples = real(all.back().samples);
+  const double tests = real(size.test_samples);
+  const double inputs = size.projects ? real(size.inputs) : 0;
+  const double gram_side = real(primal_width(all));
+  Estimate estimate{.cost = kPanels * samples * gram_side * gram_side};
+  double widest = 0;
+  double weights = 0;
+  double directions = 0;
+  double rows_built = samples;
+  for (const Routes& routes : all) {
+    const double own_directions = count_directions(routes.incremental, size.rhs_count);
+    estimate.cost +=
+        primal(routes, size.rhs_count) + dual(routes, size.rhs_count) +
+        6 * real(routes.samples) * own_directions +
+        real(cells) / real(std::ssize(all)) *
+            ((real(routes.samples) + tests) * real(size.outputs) * kPerElement / 2 + kPerCall);
+    directions += own_directions;
+    weights +=
+        count_weights(routes.primal, size.rhs_count) + count_weights(routes.dual, size.rhs_count);
+    widest = std::max(widest, real(routes.widest));
+    rows_built += real(std::max<Index>(routes.samples - held_rows, 0));
+  }
+  const double pending = 8 * weights + 16 * directions;
+  const double precision = size.may_use_float ? kFloat : 1;
+  rows_built += precision * tests * std::ceil(pending / Scorer::kPendingBytes);
+  estimate.cost += widest * (kPerNormal * inputs + size.feature_cost() * rows_built) +
+                   weights * (precision * 2 * tests + kPerWeight) + directions * 2 * tests;
+  estimate.bytes = task_bytes(size, all, held_rows, pending, cells);
+  return estimate;
+}
+
+}  // namespace ddsweep::ridge::cost

@@ -1,0 +1,14 @@
+// The datasets in the root of a results file: the axes, and what was measured.
+#pragma once
+
+#include "ddsweep/hdf5/file.hpp"
+#include "ddsweep/store/results.hpp"
+#include "store/checksum.hpp"
+
+namespace ddsweep {
+
+void write_columns(const hdf5::Group& file, const Results& results, Checksum& checksum);
+/// The header must have been read.
+void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum);
+
+}  // namespace ddsweep

@@ -1,0 +1,148 @@
+#include "ddsweep/store/header.hpp"
+
+#include <algorithm>
+
+#include "ddsweep/core/error.hpp"
+#include "ddsweep/job/axis_values.hpp"
+
+namespace ddsweep {
+namespace {
+
+struct Difference {
+  std::string what;
+  std::string first;
+  std::string second;
+  std::string remark{};
+};
+
+std::string ladder_text(const Header& header, std::span<const Index> ladder) {
+  std::vector<Value> widths;
+  for (const Index width : ladder) widths.emplace_back(real(width));
+  return list_text(*header.job.schema->find(kWidth), widths);
+}
+
+void add_values(std::vector<Value>& values, const std::vector<Value>& more) {
+  if (values == more) return;
+  values.insert(values.end(), more.begin(), more.end());
+  values = sorted_set(std::move(values));
+}
+
+std::vector<Difference> incompatibilities(const Header& first, const Header& second) {
+  std::vector<Difference> found;
+  const auto compare = [&](Name key) {
+    if (first.job[key] == second.job[key]) return;
+    found.push_back({*key, first.job[key].text(), second.job[key].text()});
+  };
+  compare(kKind);
+  // Only the numbers identify data. Its settings are shown to explain why they differ.
+  if (first.data_checksum != second.data_checksum) {
+    found.push_back(
+        {"data checksum", first.data_checksum.substr(0, 16), second.data_checksum.substr(0, 16)});
+    for (const Parameter& parameter : data_parameters()) {
+      if (parameter.role == Parameter::Role::kFixed) compare(parameter.key);
+    }
+  }
+  for (const auto& [setting, ladder] : second.ladders) {
+    const auto other = first.ladders.find(setting);
+    if (other == first.ladders.end()) continue;
+    const auto [left, right] = std::ranges::mismatch(other->second, ladder);
+    if (left == other->second.end() || right == ladder.end()) continue;
+    found.push_back(
+        {"ladder of reused widths", ladder_text(first, other->second), ladder_text(second, ladder),
+         "these results depend on every narrower width, so only wider ones can be added"});
+    break;
+  }
+  return found;
+}
+
+// The axes that both use, and of which they have no value in common.
+std::vector<const Parameter*> disjoint_axes(const Header& first, const Header& second) {
+  std::vector<const Parameter*> found;
+  for (const Parameter& parameter : second.job.schema->parameters) {
+    if (!first.values.contains(parameter.key) || !second.values.contains(parameter.key)) continue;
+    const auto is_shared = [&](Value value) {
+      return std::ranges::binary_search(first.values.at(parameter.key), value);
+    };
+    if (std::ranges::none_of(second.values.at(parameter.key), is_shared)) {
+      found.push_back(&parameter);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::map<Name, std::vector<Value>> Header::listed_values(const Job& job) {
+  std::map<Name, std::vector<Value>> values;
+  if (!job.schema) return values;
+  for (const Parameter& parameter : job.schema->parameters) {
+    if (parameter.role == Parameter::Role::kAxis && !parameter.is_always_axis() &&
+        job.uses(parameter)) {
+      values[parameter.key] = sorted_set(job.values.at(parameter.key));
+    }
+  }
+  return values;
+}
+
+bool Header::is_swept(const Parameter& parameter) const {
+  const auto found = values.find(parameter.key);
+  return parameter.is_always_axis() || (found != values.end() && found->second.size() > 1);
+}
+
+void Header::inherit_axes(const Header& stored) {
+  for (const auto& [key, known] : stored.values) {
+    if (known.size() > 1 || !values.contains(key)) add_values(values[key], known);
+  }
+}
+
+void Header::unite(const Header& other) {
+  for (const auto& [key, more] : other.values) add_values(values[key], more);
+  for (const auto& [setting, ladder] : other.ladders) {
+    if (ladder.size() > ladders[setting].size()) ladders[setting] = ladder;
+  }
+}
+
+bool is_compatible(const Header& first, const Header& second) {
+  return incompatibilities(first, second).empty();
+}
+
+bool is_same_experiment(const Header& first, const Header& second) {
+  return is_compatible(first, second) && disjoint_axes(first, second).empty();
+}
+
+std::string differences_text(const Header& first, const Header& second, std::string_view first_name,
+                             std::string_view second_name) {
+  std::vector<Difference> differences = incompatibilities(first, second);
+  for (const Parameter* axis : disjoint_axes(first, second)) {
+    differences.push_back({*axis->key, list_text(*axis, first.values.at(axis->key)),
+                           list_text(*axis, second.values.at(axis->key))});
+  }
+  std::string lines;
+  for (const Difference& difference : differences) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+    lines += fmt::format("\n  {}: {} in {}, but {} in {}", difference.what, shown(difference.first),
+                         first_name, shown(difference.second), second_name);
+    if (!difference.remark.empty()) lines += fmt::format("\n  ({})", difference.remark);
+  }
+  return lines;
+}
+
+std::string lists_to_join(const Header& stored, const Header& job) {
+  if (!is_compatible(stored, job)) return "";
+  std::vector<std::string> overrides;
+  for (const Parameter* axis : disjoint_axes(stored, job)) {
+    std::vector<Value> both = stored.values.at(axis->key);
+    add_values(both, job.values.at(axis->key));
+    overrides.push_back(fmt::format("--{}=\"{}\"", *axis->key, list_text(*axis, both)));
+  }
+  return join(overrides, " ");
+}
+
+void require_same_experiment(const Header& first, const Header& second, std::string_view first_name,
+                             std::string_view second_name) {
+  if (is_same_experiment(first, second)) return;
+  refuse("{} and {} are different experiments:{}", first_name, second_name,
+         differences_text(first, second, first_name, second_name));
+}
+
+}  // namespace ddsweep

@@ -1,0 +1,16 @@
+// From format 1, which had two models built in, to the present one.
+#pragma once
+
+#include "ddsweep/store/results.hpp"
+
+namespace ddsweep {
+
+/// Gives the header its job, under the schema that format 1 took for granted.
+void describe_format1(const Settings& job, Header& header);
+
+std::string format1_history_fields();
+
+/// Adds to the rows and the header what format 1 left to be worked out.
+void upgrade_format1(Results& results, std::span<const double> ladder);
+
+}  // namespace ddsweep
