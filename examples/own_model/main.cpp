@@ -67,8 +67,9 @@ class Neighbours final : public Model {
 
   void run(const Sweep& sweep, std::span<const Cell> cells, Reporter& reporter) const override {
     for (const Cell& cell : cells) {
-      if (cell[kNeighbours].whole() > cell.width())
+      if (cell[kNeighbours].whole() > cell.width()) {
         fail("there are fewer examples than neighbours");
+      }
       const auto data = sweep.data.of(cell);
       Examples train = draw_examples(*data, cell.seed(), cell.samples());
       train.targets = with_label_noise(train.targets, cell.seed(), cell.label_noise());

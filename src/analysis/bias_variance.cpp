@@ -20,7 +20,7 @@ double squared_distance(const auto& first, const auto& second, std::size_t count
 
 void add_bias_and_variance(Frame& frame) {
   const auto has_predictions = [](const Record& record) {
-    return record.measured() && !record.predictions.empty();
+    return record.measured() && !record.details->predictions.empty();
   };
   if (std::ranges::none_of(frame.records, has_predictions)) return;
   const Name loss("kept_mse");
@@ -40,23 +40,23 @@ void add_bias_and_variance(Frame& frame) {
          std::span(frame.records).subspan(point.data() - frame.records.data(), point.size())) {
       if (!has_predictions(record)) continue;
       seeds.push_back(&record);
-      size = std::min(size, record.predictions.size());
+      size = std::min(size, record.details->predictions.size());
     }
     if (seeds.empty()) continue;
-    const std::vector<double>& targets = *seeds[0]->targets;
+    const std::vector<double>& targets = *seeds[0]->details->targets;
     const double count = real(std::ssize(seeds));
     const double examples =
         static_cast<double>(size) / real(frame.headers[seeds[0]->origin].shape.outputs);
     std::vector<double> mean(size);
     for (const Record* seed : seeds) {
-      for (std::size_t i = 0; i < size; ++i) mean[i] += seed->predictions[i] / count;
+      for (std::size_t i = 0; i < size; ++i) mean[i] += seed->details->predictions[i] / count;
     }
     double mean_loss = 0;
     double spread = 0;
     for (Record* seed : seeds) {
-      seed->set(loss, squared_distance(seed->predictions, targets, size) / examples);
+      seed->set(loss, squared_distance(seed->details->predictions, targets, size) / examples);
       mean_loss += seed->values[loss] / count;
-      spread += squared_distance(seed->predictions, mean, size) / examples;
+      spread += squared_distance(seed->details->predictions, mean, size) / examples;
     }
     if (seeds.size() < 2) continue;
     const double ensemble_loss = squared_distance(mean, targets, size) / examples;

@@ -12,7 +12,7 @@ Completion completion_of(const Results& results) {
   for (const Row& row : results.rows) {
     while (next != grid.end() && *next < row.cell) ++next;
     if (!row.ok()) {
-      ++completion.failures.try_emplace(row.reason, Completion::Failure{0, row.cell})
+      ++completion.failures.try_emplace(row.details->reason, Completion::Failure{0, row.cell})
             .first->second.count;
     }
     if (next == grid.end() || *next != row.cell) {

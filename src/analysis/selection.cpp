@@ -69,13 +69,13 @@ void expand_histories(Frame& frame) {
   std::set<Name> fields{kParameters, kThreshold};
   Name moment;
   for (const Record& record : frame.records) {
-    if (record.history.empty()) continue;
-    const Values::Names names = record.history.front().names();
+    if (record.details->history.empty()) continue;
+    const Values::Names names = record.details->history.front().names();
     moment = names->front();
     fields.insert(names->begin() + 1, names->end());
     Values blank{{kParameters, record[kParameters]}, {kThreshold, record[kThreshold]}};
     for (const Name name : *names) blank.set(name, kNotMeasured);
-    for (const Values& snapshot : record.history) {
+    for (const Values& snapshot : record.details->history) {
       records.push_back({{.cell = record.cell,
                           .values = blank,
                           .resolved = record.resolved,

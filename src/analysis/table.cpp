@@ -4,7 +4,6 @@
 #include <set>
 
 #include "ddsweep/core/files.hpp"
-#include "ddsweep/core/memory.hpp"
 #include "ddsweep/job/axis_values.hpp"
 
 namespace ddsweep {
@@ -86,8 +85,7 @@ std::vector<Parameter> tag_groups(std::vector<Group>& groups) {
 void add_records(Group& group, Frame& frame) {
   std::vector<Record>& records = frame.records;
   const std::size_t before = records.size();
-  if (records.empty())
-    reserve_large(records, std::max(group.grid.size(), group.results.rows.size()));
+  if (records.empty()) records.reserve(std::max(group.grid.size(), group.results.rows.size()));
   auto next = group.grid.begin();
   const auto add_missing_before = [&](const Row* row) {
     for (; next != group.grid.end() && (row == nullptr || *next <= row->cell); ++next) {

@@ -101,7 +101,7 @@ void print_records(std::FILE* out, const Frame& frame) {
     keys.add_values(line, record);
     for (const Column& metric : frame.metrics) line.add(record[metric.name]);
     line.add(static_cast<double>(record.status));
-    line.add(record.reason);
+    line.add(record.details->reason);
     line.add(record.provenance->version);
     line.end();
   }

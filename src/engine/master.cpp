@@ -67,7 +67,7 @@ void Master::take(Report report, Grace& grace) {
   std::vector<Row> rows;
   rows.reserve(report.rows.size());
   const std::function add = [&](Row row) {
-    if (!row.ok()) ++summary_.failures[row.reason];
+    if (!row.ok()) ++summary_.failures[row.details->reason];
     rows.emplace_back(std::move(row)).provenance = provenance_;
   };
   for (Row& row : report.rows) aliases_.spread(std::move(row), add);

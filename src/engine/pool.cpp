@@ -101,10 +101,11 @@ class TaskReporter final : public Reporter {
       const double now = steady_seconds();
       row.set(kSeconds, now - std::exchange(last_row_, now));
     }
-    if (row.predictions.empty()) return;
+    if (row.details->predictions.empty()) return;
     const auto data = sweep_.data.of(row.cell);
-    row.targets = data->derived<KeptTargets>({}, *data, sweep_.job[kPredictions].whole()).values;
-    if (row.predictions.size() != row.targets->size()) {
+    row.details.edit().targets =
+        data->derived<KeptTargets>({}, *data, sweep_.job[kPredictions].whole()).values;
+    if (row.details->predictions.size() != row.details->targets->size()) {
       fail("the model's predictions are not those that measure.predictions asks for");
     }
   }

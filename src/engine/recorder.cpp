@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "ddsweep/core/environment.hpp"
-#include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
@@ -26,9 +25,10 @@ std::vector<Row> joined(std::vector<std::vector<Row>> batches) {
   std::size_t count = 0;
   for (const std::vector<Row>& batch : batches) count += batch.size();
   std::vector<Row> rows;
-  reserve_large(rows, count);
-  for (std::vector<Row>& batch : batches)
+  rows.reserve(count);
+  for (std::vector<Row>& batch : batches) {
     std::ranges::move(std::exchange(batch, {}), std::back_inserter(rows));
+  }
   return rows;
 }
 

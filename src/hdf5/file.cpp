@@ -200,10 +200,7 @@ Type Dataset::type() const {
 
 template <typename T>
 std::vector<T> Dataset::read() const {
-  const Index count = element_count({H5Dget_space(id()), H5Sclose});
-  std::vector<T> values;
-  reserve_large(values, count);
-  values.resize(count);
+  std::vector<T> values(element_count({H5Dget_space(id()), H5Sclose}));
   require_filters(*this);
   if (!values.empty()) {
     check(H5Dread(id(), std::is_same_v<T, char> && holds_text() ? H5T_C_S1 : native<T>(), H5S_ALL,

@@ -79,9 +79,7 @@ bool Row::is_complete(const MeasureCounts& wanted) const {
 
 void Row::set_failed(Status failure, std::string why) {
   status = failure;
-  reason = std::move(why);
-  history.clear();
-  predictions.clear();
+  details.edit() = {.reason = std::move(why)};
   for (const Name name : *values.names()) {
     if (name != kParameters && name != kThreshold && name != kSeconds) set(name, kNotMeasured);
   }

@@ -178,8 +178,8 @@ Row TrainingTask::row_of(const Position& position) const {
     Pack pack(std::array{&learner.state});
     const Errors train = pack.evaluate(trainer_.train_set()).front();
     const Errors test = pack.evaluate(test_, sweep_.job[kPredictions].whole()).front();
-    row.predictions = test.predictions;
-    row.history = learner.history;
+    row.details.edit().predictions = test.predictions;
+    row.details.edit().history = learner.history;
     if (Regime(row.cell).is_cumulative) row.set(kShortTestMse, learner.short_test_mse);
     row.set(kTrainMse, train.mse);
     row.set(kTestMse, test.mse);

@@ -210,7 +210,7 @@ Row Scorer::row_of(Pending& pending, std::size_t i, double seconds) const {
     row.set(kSolver, static_cast<double>(pending.solver));
     row.set(kPredictionBits, pending.in_float ? 32 : 64);
   }
-  row.predictions = std::move(pending.predictions[i]);
+  if (kept_examples_ > 0) row.details.edit().predictions = std::move(pending.predictions[i]);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");
   return row;
 }

@@ -7,6 +7,9 @@
 
 namespace ddsweep {
 
+/// Ends the name of the column that has an axis as it was spelled.
+inline constexpr const char* kAskedSuffix = "_asked";
+
 void write_columns(const hdf5::Group& file, const Results& results, Checksum& checksum);
 /// The header must have been read.
 void read_columns(const hdf5::Group& file, Results& results, Checksum& checksum);

@@ -35,7 +35,7 @@ void write_failures(const hdf5::Group& file, std::span<const Row> rows, Checksum
   std::string text;
   for (const Row& row : rows) {
     if (row.ok()) continue;
-    std::ranges::replace_copy(row.reason, std::back_inserter(text), '\n', ' ');
+    std::ranges::replace_copy(row.details->reason, std::back_inserter(text), '\n', ' ');
     text += '\n';
   }
   if (text.empty()) return;
@@ -49,7 +49,7 @@ void read_failures(const hdf5::Group& group, std::span<Row> rows, Checksum& chec
   const auto lines = split(text, '\n');
   auto line = lines.begin();
   for (Row& row : rows) {
-    if (!row.ok() && line != lines.end()) row.reason = *line++;
+    if (!row.ok() && line != lines.end()) row.details.edit().reason = *line++;
   }
 }
 
@@ -58,7 +58,7 @@ void write_history(const hdf5::Group& file, std::span<const Row> rows, Checksum&
   std::vector<std::string> fields;
   Values::Names known;
   for (Index i = 0; i < std::ssize(rows); ++i) {
-    for (const Values& snapshot : rows[i].history) {
+    for (const Values& snapshot : rows[i].details->history) {
       owners.push_back(real(i));
       if (std::exchange(known, snapshot.names()) == snapshot.names()) continue;
       for (const Name name : *known) {
@@ -75,7 +75,7 @@ void write_history(const hdf5::Group& file, std::span<const Row> rows, Checksum&
     const Name name(field);
     std::vector<double> values;
     for (const Row& row : rows) {
-      for (const Values& snapshot : row.history) values.push_back(snapshot[name]);
+      for (const Values& snapshot : row.details->history) values.push_back(snapshot[name]);
     }
     const bool counts = field == fields.front() && std::ranges::all_of(values, [](double one) {
                           return one == std::round(one);
@@ -99,7 +99,7 @@ void read_history(const hdf5::Group& group, std::span<Row> rows, Checksum& check
     for (std::size_t i = 0; i < values.size(); ++i) snapshots[i].set(name, values[i]);
   }
   for (std::size_t i = 0; i < owners.size(); ++i) {
-    row_at(rows, owners[i]).history.push_back(std::move(snapshots[i]));
+    row_at(rows, owners[i]).details.edit().history.push_back(std::move(snapshots[i]));
   }
 }
 
@@ -109,9 +109,9 @@ void write_predictions(const hdf5::Group& file, const Results& results, Checksum
   std::vector<double> owners;
   std::set<Interned<std::vector<double>>> distinct;
   for (Index i = 0; i < std::ssize(results.rows); ++i) {
-    if (results.rows[i].predictions.empty()) continue;
+    if (results.rows[i].details->predictions.empty()) continue;
     owners.push_back(real(i));
-    distinct.insert(results.rows[i].targets);
+    distinct.insert(results.rows[i].details->targets);
   }
   if (owners.empty()) return;
   const std::vector<double>& longest =
@@ -122,12 +122,12 @@ void write_predictions(const hdf5::Group& file, const Results& results, Checksum
   std::vector<double> targets = are_shared ? longest : std::vector<double>();
   std::vector<float> outputs;
   for (const Row& row : results.rows) {
-    if (row.predictions.empty()) continue;
+    if (row.details->predictions.empty()) continue;
     const std::size_t end = outputs.size() + longest.size();
-    outputs.insert(outputs.end(), row.predictions.begin(), row.predictions.end());
+    outputs.insert(outputs.end(), row.details->predictions.begin(), row.details->predictions.end());
     outputs.resize(end, NAN);
     if (are_shared) continue;
-    targets.insert(targets.end(), row.targets->begin(), row.targets->end());
+    targets.insert(targets.end(), row.details->targets->begin(), row.details->targets->end());
     targets.resize(end, kNotMeasured);
   }
   hdf5::Group group = file.add_group("predictions");
@@ -163,8 +163,8 @@ void read_predictions(const hdf5::Group& group, Results& results, Checksum& chec
   for (std::size_t i = 0; i < owners.size(); ++i) {
     if (i == 0 || !are_shared) own = Interned(without_padding(targets, i * size, size));
     Row& row = row_at(results.rows, owners[i]);
-    row.predictions = without_padding(outputs, i * size, size);
-    row.targets = own;
+    row.details.edit().predictions = without_padding(outputs, i * size, size);
+    row.details.edit().targets = own;
   }
 }
 
@@ -180,7 +180,8 @@ void write_provenance(const hdf5::Group& file, std::span<const Row> rows, Checks
   hdf5::Group group = file.add_group("provenance");
   group.set("runs", checksum(provenance_json(runs)));
   hdf5::Dataset cell = file.dataset("cell");
-  add_array(group, "run", places, Type::kInt32, {&cell}, checksum);
+  add_array(group, "run", places, runs.size() > 127 ? Type::kInt32 : Type::kInt8, {&cell},
+            checksum);
   cell.close();
   group.close();
 }

@@ -95,8 +95,9 @@ void add_provenance(Results& results) {
     MeasureCounts& measures = provenance.measures;
     if (!std::isnan(row[leave_one_out])) measures[kDiagnostics] = 1;
     if (!std::isnan(row[prediction]) || row.cell[kRadius].number() > 0) measures[kTheory] = 1;
-    if (!row.history.empty()) measures[kHistory] = 1;
-    if (const Index kept = std::ssize(row.predictions) / results.header.shape.outputs; kept > 0) {
+    if (!row.details->history.empty()) measures[kHistory] = 1;
+    if (const Index kept = std::ssize(row.details->predictions) / results.header.shape.outputs;
+        kept > 0) {
       measures[kPredictions] = real(kept);
     }
     if (provenance != *last) last = Interned(std::move(provenance));

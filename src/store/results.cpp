@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ddsweep/core/environment.hpp"
-#include "ddsweep/core/memory.hpp"
 
 namespace ddsweep {
 namespace {
@@ -14,10 +13,12 @@ void combine(Row& older, Row&& newer) {
     older = std::move(newer);
   } else if (newer.ok()) {
     older.values.fill_from(newer.values);
-    if (older.history.empty()) older.history = std::move(newer.history);
-    if (older.predictions.size() < newer.predictions.size()) {
-      older.predictions = std::move(newer.predictions);
-      older.targets = newer.targets;
+    if (older.details->history.size() < newer.details->history.size()) {
+      older.details.edit().history = newer.details->history;
+    }
+    if (older.details->predictions.size() < newer.details->predictions.size()) {
+      older.details.edit().predictions = newer.details->predictions;
+      older.details.edit().targets = newer.details->targets;
     }
     if (older.provenance == newer.provenance) return;
     Provenance both = *older.provenance;
@@ -31,7 +32,7 @@ void combine(Row& older, Row&& newer) {
 std::vector<Row> united(std::vector<Row> older, std::vector<Row> newer) {
   if (older.empty()) return newer;
   std::vector<Row> rows;
-  reserve_large(rows, older.size() + newer.size());
+  rows.reserve(older.size() + newer.size());
   auto next = newer.begin();
   for (Row& row : older) {
     for (; next != newer.end() && next->cell < row.cell; ++next) rows.push_back(std::move(*next));
@@ -49,7 +50,7 @@ std::vector<Row> sorted_by_cell(std::vector<Row> rows) {
   for (Row& row : rows) order.emplace_back(row.cell, &row);
   std::ranges::sort(order, {}, &std::pair<Cell, Row*>::first);
   std::vector<Row> sorted;
-  reserve_large(sorted, rows.size());
+  sorted.reserve(rows.size());
   for (const auto& [cell, row] : order) sorted.push_back(std::move(*row));
   return sorted;
 }

@@ -82,8 +82,9 @@ std::string encode_results(const Results& results) {
   constexpr std::size_t kUsualAxes = 10;
   std::size_t size = 1U << 16U;
   for (const Row& row : results.rows) {
-    size += sizeof(double) * (kUsualAxes + results.columns.size() + 8 * row.history.size()) +
-            sizeof(float) * row.predictions.size();
+    size +=
+        sizeof(double) * (kUsualAxes + results.columns.size() + 8 * row.details->history.size()) +
+        sizeof(float) * row.details->predictions.size();
   }
   return hdf5::make_image(size, [&](const hdf5::Group& file) {
     Checksum checksum;

@@ -186,7 +186,7 @@ TEST_F(EngineRun, AnExceptionFailsTheRestOfItsTaskAndNothingElse) {
   const Results results = read_results(folder / "r.h5");
   ASSERT_EQ(results.rows.size(), 12);
   for (const Row& row : results.rows) {
-    EXPECT_EQ(row.reason, row.cell.seed() == 13 && row.cell.width() >= 3 ? "unlucky" : "");
+    EXPECT_EQ(row.details->reason, row.cell.seed() == 13 && row.cell.width() >= 3 ? "unlucky" : "");
   }
 }
 
@@ -203,8 +203,9 @@ TEST_F(EngineRun, CellsThatResolveAlikeAreComputedOnce) {
             3);
   EXPECT_EQ(ToyModel::runs, 3);
   std::map<Index, std::set<double>> losses;
-  for (const Row& row : read_results(options.out).rows)
+  for (const Row& row : read_results(options.out).rows) {
     losses[row.resolved.width()].insert(row[kTestMse]);
+  }
   EXPECT_EQ(losses[15].size() + losses[16].size() + losses[30].size(), 3);
 }
 

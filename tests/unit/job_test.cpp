@@ -178,8 +178,9 @@ TEST(JobGrid, RefusesListsThatCannotBeMeant) {
       {{{"sweep.zip", "width, scale"}}, "no axis 'scale'"},
       {{{"model.features", "fourier"}, {"model.bandwidth", "1..5000"}, {"sweep.radius", "1..5000"}},
        "fewer than"}};
-  for (const auto& entry : cases)
+  for (const auto& entry : cases) {
     EXPECT_THAT([&] { job_with(entry.first); }, refuses(entry.second));
+  }
 }
 
 TEST(JobWords, ResolveForEachSampleCount) {
@@ -188,8 +189,9 @@ TEST(JobWords, ResolveForEachSampleCount) {
                               {"sweep.switch_point", "threshold, 9"}}),
                     image_data(30, 3, 0.3));
   std::vector<Value> points;
-  for (const Cell& cell : cells_of(sweep.job))
+  for (const Cell& cell : cells_of(sweep.job)) {
     points.push_back(sweep.resolve(cell)[Name("sweep.switch_point")]);
+  }
   EXPECT_THAT(points, ElementsAre(9, 9, 9, 36));
   EXPECT_EQ(resolved_cells(sweep, cells_of(sweep.job)).size(),
             3);  // for 100 samples the two are one

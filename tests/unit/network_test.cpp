@@ -135,7 +135,7 @@ TEST_F(NetworkSweep, StoppingAnywhereChangesNoBit) {
     for (auto& [cell, row] : collector.rows) {
       row.set(kSeconds, 0);
       EXPECT_EQ(row.values, whole.at(cell).values);
-      EXPECT_EQ(row.history, whole.at(cell).history);
+      EXPECT_EQ(row.details->history, whole.at(cell).details->history);
     }
     for (const auto& [key, state] : collector.checkpoints) {
       EXPECT_EQ(state.empty(), !key.ends_with("chain")) << key;
@@ -202,8 +202,8 @@ TEST_F(NetworkSweep, BelkinsScheduleActsOnlyBelowTheThreshold) {
   const Row cut = with({{"sweep.samples", "100"}, {"sweep.width", "1"}});
   const Row constant =
       with({{"sweep.samples", "100"}, {"sweep.width", "1"}, {"network.schedule", "constant"}});
-  EXPECT_EQ(cut.history.end()[-3], constant.history.end()[-3]);  // epoch 398
-  EXPECT_NE(cut.history.end()[-2], constant.history.end()[-2]);  // epoch 501
+  EXPECT_EQ(cut.details->history.end()[-3], constant.details->history.end()[-3]);  // epoch 398
+  EXPECT_NE(cut.details->history.end()[-2], constant.details->history.end()[-2]);  // epoch 501
 }
 
 TEST_F(NetworkSweep, ALongScratchRunPassesThroughTheUsualOne) {
@@ -214,8 +214,9 @@ TEST_F(NetworkSweep, ALongScratchRunPassesThroughTheUsualOne) {
 
 TEST_F(NetworkSweep, DivergenceFailsTheCellAndWhatGrowsFromIt) {
   const auto rows = rows_of(job({{"network.step", "1000"}, {"network.epochs", "50"}}));
-  EXPECT_THAT(at(rows, 3, 0).reason, testing::HasSubstr("diverged"));
-  EXPECT_THAT(at(rows, 20, kInfinity).reason, testing::HasSubstr("would grow from width 3"));
+  EXPECT_THAT(at(rows, 3, 0).details->reason, testing::HasSubstr("diverged"));
+  EXPECT_THAT(at(rows, 20, kInfinity).details->reason,
+              testing::HasSubstr("would grow from width 3"));
 }
 
 }  // namespace

@@ -28,21 +28,21 @@ class StoreOnDisk : public InScratchFolder {
 TEST_F(StoreOnDisk, KeepsEverythingInARow) {
   Results results = results_of({0, 1, 2});
   results.rows[1].set_failed(Status::kError, "no\nluck");
-  results.rows[2].history = {{{Name("time"), 0.5}, {kTestMse, 2}},
-                             {{Name("time"), 7}, {kTrainMse, 8}}};
-  results.rows[0].targets = Interned(std::vector{1.0, 0.0});
-  results.rows[2].targets = Interned(std::vector{0.0, 1.0, 0.0, 1.0});
-  results.rows[0].predictions = {0.5, 0.25};
-  results.rows[2].predictions = {1, 2, 3, 4};
+  results.rows[2].details.edit().history = {{{Name("time"), 0.5}, {kTestMse, 2}},
+                                            {{Name("time"), 7}, {kTrainMse, 8}}};
+  results.rows[0].details.edit().targets = Interned(std::vector{1.0, 0.0});
+  results.rows[2].details.edit().targets = Interned(std::vector{0.0, 1.0, 0.0, 1.0});
+  results.rows[0].details.edit().predictions = {0.5, 0.25};
+  results.rows[2].details.edit().predictions = {1, 2, 3, 4};
   write_file(file, encode_results(results));
   const Results read = read_results(file);
-  EXPECT_EQ(read.rows[1].reason, "no luck");
+  EXPECT_EQ(read.rows[1].details->reason, "no luck");
   for (const int i : {0, 2}) {
     EXPECT_EQ(read.rows[i].cell, results.rows[i].cell);
     EXPECT_EQ(read.rows[i].values, results.rows[i].values);
-    EXPECT_EQ(read.rows[i].history, results.rows[i].history);
-    EXPECT_EQ(read.rows[i].predictions, results.rows[i].predictions);
-    EXPECT_EQ(read.rows[i].targets, results.rows[i].targets);
+    EXPECT_EQ(read.rows[i].details->history, results.rows[i].details->history);
+    EXPECT_EQ(read.rows[i].details->predictions, results.rows[i].details->predictions);
+    EXPECT_EQ(read.rows[i].details->targets, results.rows[i].details->targets);
     EXPECT_EQ(read.rows[i].provenance, results.rows[i].provenance);
   }
 }
@@ -64,8 +64,9 @@ TEST_F(StoreOnDisk, KeepsEachCellAsAskedAndAsResolved) {
   for (const Settings& settings : jobs) {
     const Sweep sweep(job_with(settings), image_data(4, 2, 1));
     Results results{{.job = sweep.job, .shape = {4, 2}, .ladders = sweep.ladders()}, sweep.columns};
-    for (const Cell& cell : cells_of(sweep.job))
+    for (const Cell& cell : cells_of(sweep.job)) {
       results.rows.emplace_back(sweep.blank_row(sweep.resolve(cell))).cell = cell;
+    }
     std::string bytes = encode_results(results);
     const Results read = decode_results(bytes, file);
     EXPECT_TRUE(std::ranges::equal(read.rows, results.rows, {}, &Row::cell, &Row::cell));

@@ -116,7 +116,7 @@ ReportJson figures_json(const Results& results, const std::vector<std::string>& 
     }
   }
   if (std::ranges::any_of(frame.records,
-                          [](const Record& record) { return !record.history.empty(); })) {
+                          [](const Record& record) { return !record.details->history.empty(); })) {
     figures.push_back(figure_json("During training", make_frame(results, {where, true}), *kMoment));
   }
   return figures;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ddsweep/core/boxed.hpp"
 #include "ddsweep/job/job.hpp"
 
 namespace ddsweep {
@@ -91,18 +92,25 @@ struct Provenance {
   auto operator<=>(const Provenance&) const = default;
 };
 
+/// What most rows do without.
+struct Details {
+  std::string reason;  ///< why it failed
+  /// Snapshots during training. The first of a snapshot's values says when it was taken.
+  std::vector<Values> history;
+  std::vector<float> predictions;         ///< for the first test examples, row-major
+  Interned<std::vector<double>> targets;  ///< of those examples; the engine fills them in
+
+  void serialize(auto& archive) { archive(reason, history, predictions, targets); }
+};
+
 /// What was measured for one cell.
 struct Row {
   Cell cell;  ///< as the job asked for it
   Values values;
   Cell resolved = cell;  ///< with numbers for the words and the ratio that stand for them
   Status status = Status::kOk;
-  std::string reason{};  ///< why it failed
-  /// Snapshots during training. The first of a snapshot's values says when it was taken.
-  std::vector<Values> history{};
-  std::vector<float> predictions{};         ///< for the first test examples, row-major
-  Interned<std::vector<double>> targets{};  ///< of those examples; the engine fills them in
-  Interned<Provenance> provenance{};        ///< likewise
+  Boxed<Details> details{};
+  Interned<Provenance> provenance{};  ///< the engine fills this in
 
   double operator[](Name column) const { return values[column]; }
   void set(Name column, double number) { values.set(column, number); }
@@ -118,9 +126,7 @@ struct Row {
   void require_finite(std::string_view why);
 
   /// What a worker sends. The master knows the rest.
-  void serialize(auto& archive) {
-    archive(cell, values, status, reason, history, predictions, targets);
-  }
+  void serialize(auto& archive) { archive(cell, values, status, details); }
 };
 
 }  // namespace ddsweep
