@@ -124,6 +124,8 @@ CASES: dict[str, Callable[[Bench], Comparison]] = {
     "ridge-1500-samples": lambda b: ridge(b, 1500, range(150, 6001, 150)),
     "ridge-8000-samples": lambda b: ridge(b, 8000, range(300, 12001, 300)),
     "ridge-five-widths": lambda b: ridge(b, 3000, (100, 1000, 3000, 5000, 9000), (1e-8,)),
+    "ridge-peak": lambda b: ridge(b, 3000, range(2500, 3501, 50), (1e-8,)),
+    "ridge-peak-penalties": lambda b: ridge(b, 3000, range(2500, 3501, 50), (0.01, 1, 100)),
     "ridge-100-penalties": lambda b: ridge(b, 2000, (500, 1500, 2000, 2500, 6000),
                                            [10 ** (i / 9 - 8) for i in range(100)]),
     "ridge-sample-wise": sample_wise,
