@@ -88,7 +88,8 @@ std::vector<Name> read_zip(const Schema& schema, const std::string& text) {
 
 void check_complete(const Job& job) {
   if (!job.list(kWidth).empty() && !job.list(kRatio).empty()) {
-    refuse("sweep.ratio stands in place of sweep.width, so give only one; --sweep.width= unsets it");
+    refuse(
+        "sweep.ratio stands in place of sweep.width, so give only one; --sweep.width= unsets it");
   }
   for (const Parameter& parameter : job.schema->parameters) {
     const bool is_optional = parameter.key == kRatio || parameter.role != Parameter::Role::kAxis ||
@@ -210,7 +211,9 @@ std::string cell_text(const Cell& cell, const Job& job) {
     const Value value = cell[parameter.key];
     const bool is_plain = !parameter.is_always_axis() && job.list(parameter.key).size() == 1 &&
                           job[parameter.key] == value;
-    if (value.is_used() && !is_plain) pairs.push_back(parameter.name() + '=' + parameter.text(value));
+    if (value.is_used() && !is_plain) {
+      pairs.push_back(parameter.name() + '=' + parameter.text(value));
+    }
   }
   return join(pairs, ",");
 }

@@ -16,8 +16,9 @@ class Transposed {
  public:
   explicit Transposed(const Results& results) : rows_(results.rows.size()) {
     for (const Parameter& axis : results.header.job.schema->parameters) {
-      if (axis.is_number() && results.header.is_swept(axis) && axis.key != kRatio)
+      if (axis.is_number() && results.header.is_swept(axis) && axis.key != kRatio) {
         axes_.push_back(axis.key);
+      }
     }
     const Values::Names names = names_of(results.columns);
     numbers_.resize(rows_ * (1 + axes_.size() + names->size()));
