@@ -36,7 +36,7 @@ std::vector<Group> group_files(std::vector<NamedResults> files) {
 }
 
 // Without their folders, unless only those tell them apart.
-std::vector<std::string> shortened(std::vector<std::string> paths) {
+std::vector<std::string> shortened(const std::vector<std::string>& paths) {
   std::vector<std::string> names;
   for (const std::string& path : paths) names.push_back((Path(path) / "").parent_path().filename());
   return sorted_set(names).size() == sorted_set(paths).size() ? names : paths;
@@ -45,10 +45,10 @@ std::vector<std::string> shortened(std::vector<std::string> paths) {
 // Returns the keys of the tags.
 std::vector<Parameter> tag_groups(std::vector<Group>& groups) {
   std::vector<Parameter> keys;
-  const auto tag = [&](Parameter key, const auto& text_of) {
+  const auto tag = [&](const Parameter& key, const auto& text_of) {
     std::vector<std::string> texts;
     for (const Group& group : groups) texts.push_back(text_of(group));
-    if (key.type == Parameter::Type::kPath) texts = shortened(std::move(texts));
+    if (key.type == Parameter::Type::kPath) texts = shortened(texts);
     if (sorted_set(texts).size() == 1) return;
     for (std::size_t i = 0; i < groups.size(); ++i) {
       groups[i].tags.emplace_back(key.key, Name(texts[i].empty() ? "unset" : texts[i]));

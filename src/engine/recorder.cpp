@@ -63,7 +63,7 @@ struct Recorder::Shared {
       std::vector<Row> new_rows = joined(std::move(batches));
       const bool any_rows = !new_rows.empty();
       const bool any_ok = std::ranges::any_of(new_rows, &Row::ok);
-      // Rows first: a checkpoint may be past the network that they describe.
+      // Rows first: a checkpoint may be past the results that they hold.
       if (any_rows) store->commit(part_of(header, columns, std::move(new_rows)));
       if (checkpoints.save(new_states) || any_ok) advanced = true;
       rest = std::min(std::max(kRestPerSecondWriting * (steady_seconds() - began),

@@ -81,7 +81,7 @@ struct World::Traffic {
   }
 
   void start_receiving() {
-    // Twice, because a probe that finds nothing is what makes Open MPI look at the network.
+    // Twice, because a probe that finds nothing is what makes Open MPI look for traffic.
     for (int misses = 0; misses < 2;) {
       int found = 0;
       MPI_Message matched = MPI_MESSAGE_NULL;

@@ -13,12 +13,10 @@ A job is an INI file of settings, whose lists make a grid of cells:
 
   [data]
   source = fashion-mnist
-  [model]
-  kind = ridge
   [sweep]
   samples = 1000
   width = 10..4000 log 30, 950..1050 by 25
-  penalty = 1e-8, 0.01, 1
+  label_noise = 0, 0.2
   seed = 0..4
 
 A list has values, a..b, a..b by STEP and a..b log COUNT, ends included, with commas between.

@@ -64,7 +64,7 @@ bool Checkpoints::save_one(const Path& path, const std::string& state) {
   return true;
 }
 
-// A stop saves a checkpoint for each network of each thread, and one at a time their syncs could
+// A stop may save many checkpoints for each thread, and one at a time their syncs could
 // outlast the warning.
 bool Checkpoints::save(const std::map<std::string, std::string>& states) {
   constexpr Index kMostWriters = 32;

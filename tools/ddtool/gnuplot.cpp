@@ -193,7 +193,7 @@ class Script {
     add_scale("y", y, box.height > 1 ? 7 : 4, place.y_label.has_value());
     if (place.x_label) add_label(figure_.x.label, *place.x_label, "center");
     if (place.y_label) add_label(y.label, *place.y_label, "center rotate by 90");
-    if (place.title) add_label(panel.title, *place.title, "center");
+    for (const auto& [line, spot] : place.title) add_label(line, spot, "center");
     for (const Marker& marker : panel.markers) {
       add("set arrow from first {0:e}, graph 0 to first {0:e}, graph 1 nohead {1} {2}", marker.x,
           figure_.heat ? "front" : "back", marker_style(marker));

@@ -125,9 +125,10 @@ Layout choose_layout(const Frame& frame, const FigureOptions& options) {
   }
   if (options.panels) layout.panels = {free.take(frame.axis_named(*options.panels))};
   // An axis that varies has the first claim to a name that a metric has too.
-  if (options.x && frame.has_metric(Name(*options.x)) &&
-      !(frame.has_axis_named(*options.x) &&
-        std::ranges::count(free.all(), frame.axis_named(*options.x)) > 0)) {
+  const auto is_free = [&](const std::string& name) {
+    return frame.has_axis_named(name) && std::ranges::count(free.all(), frame.axis_named(name)) > 0;
+  };
+  if (options.x && frame.has_metric(Name(*options.x)) && !is_free(*options.x)) {
     layout.x_metric = Name(*options.x);
   }
   if (options.x && !layout.x_metric) {

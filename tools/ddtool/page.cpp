@@ -7,6 +7,7 @@ namespace {
 
 constexpr double kLine = 0.16;    // the height of a line of text
 constexpr double kLetter = 0.06;  // the width of a letter
+constexpr double kTitleLine = 0.8 * kLine;
 constexpr double kLeftMargin = 0.6;
 constexpr double kGap = 0.1;
 constexpr double kBarMargin = 0.8;
@@ -15,6 +16,20 @@ constexpr std::size_t kMostInLegend = 10;
 double text_width(std::string_view text) {
   const auto starts_letter = [](unsigned char byte) { return (byte & 0xc0U) != 0x80; };
   return kLetter * real(std::ranges::count_if(text, starts_letter));
+}
+
+// Broken after commas, where a title names several axes.
+std::vector<std::string> title_lines(std::string_view title, double width) {
+  std::vector<std::string> lines;
+  for (const std::string_view part : split(title, ',')) {
+    if (!lines.empty()) lines.back() += ',';
+    if (lines.empty() || text_width(lines.back()) + text_width(part) > width) {
+      lines.emplace_back(part);
+    } else {
+      (lines.back() += ' ') += part;
+    }
+  }
+  return lines;
 }
 
 std::size_t columns_for(std::size_t panels) {
@@ -48,6 +63,7 @@ Page::Page(const Figure& figure)
       has_bar_(figure.heat ||
                (figure.curves.size() > kMostInLegend && figure.has_numbered_curves())),
       width_(columns_ == 1 ? 3.5 : 7.2),
+      wrap_height_(wrap_height()),
       legend_(legend_entries(figure, !has_bar_)),
       top_(place_legend()),
       height_(top_ + panel_height() * real(ceil_div(std::ssize(figure.panels), Index(columns_))) +
@@ -66,6 +82,18 @@ double Page::place_legend() {
     x += width + kGap;
   }
   return bottom;
+}
+
+double Page::pitch() const {
+  return (width_ - kLeftMargin - (has_bar_ ? kBarMargin : 0.15) + 2 * kGap) / real(Index(columns_));
+}
+
+double Page::wrap_height() const {
+  Index lines = 1;
+  for (const Panel& panel : figure_.panels) {
+    lines = std::max(lines, std::ssize(title_lines(panel.title, pitch())));
+  }
+  return kTitleLine * real(lines - 1);
 }
 
 double Page::chart_height(std::size_t row) const {
@@ -88,20 +116,25 @@ double Page::height_above(std::size_t row) const {
 }
 
 double Page::panel_height() const {
-  return kLine * (figure_.panels.size() > 1 ? 3.6 : 2.5) + height_above(figure_.rows.size());
+  return kLine * (figure_.panels.size() > 1 ? 3.6 : 2.5) + wrap_height_ +
+         height_above(figure_.rows.size());
 }
 
 ChartPlace Page::chart(std::size_t panel, std::size_t row) const {
   const std::size_t column = panel % columns_;
-  const double pitch =
-      (width_ - kLeftMargin - (has_bar_ ? kBarMargin : 0.15) + 2 * kGap) / real(Index(columns_));
-  const double panel_top = top_ + panel_height() * real(Index(panel / columns_)) +
+  const double panel_top = top_ + wrap_height_ + panel_height() * real(Index(panel / columns_)) +
                            (figure_.panels.size() > 1 ? 1.1 * kLine : 0);
-  const Box box{kLeftMargin + pitch * real(Index(column)),
-                panel_top + height_above(row) + key_height(row), pitch - 2 * kGap,
+  const Box box{kLeftMargin + pitch() * real(Index(column)),
+                panel_top + height_above(row) + key_height(row), pitch() - 2 * kGap,
                 chart_height(row)};
   ChartPlace place{box};
-  if (row == 0) place.title = {box.centre().x, panel_top - 0.55 * kLine};
+  if (row == 0) {
+    const std::vector<std::string> lines = title_lines(figure_.panels[panel].title, pitch());
+    double y = panel_top - 0.55 * kLine - kTitleLine * real(std::ssize(lines));
+    for (const std::string& line : lines) {
+      place.title.emplace_back(line, Spot{box.centre().x, y += kTitleLine});
+    }
+  }
   if (row + 1 == figure_.rows.size()) place.x_label = {box.centre().x, box.bottom() + 2.1 * kLine};
   if (column == 0) place.y_label = {0.1, box.centre().y};
   if (has_bar_ && panel == 0 && (figure_.heat || row == 0)) {

@@ -37,7 +37,7 @@ struct LegendEntry {
 /// One chart, and the words around it. Charts that share an axis label it only once.
 struct ChartPlace {
   Box box;
-  std::optional<Spot> title;
+  std::vector<std::pair<std::string, Spot>> title;  ///< its lines
   std::optional<Spot> x_label;
   std::optional<Spot> y_label;
   std::vector<Spot> key;  ///< where each of its metrics is named, if that is done here
@@ -66,6 +66,10 @@ class Page {
  private:
   /// Returns the lower edge of the title and the legend.
   double place_legend();
+  /// From one column of panels to the next.
+  [[nodiscard]] double pitch() const;
+  /// The room for the lines of titles after their first.
+  [[nodiscard]] double wrap_height() const;
   [[nodiscard]] double chart_height(std::size_t row) const;
   [[nodiscard]] double key_height(std::size_t row) const;
   [[nodiscard]] double height_above(std::size_t row) const;
@@ -75,6 +79,7 @@ class Page {
   std::size_t columns_;
   bool has_bar_;
   double width_;
+  double wrap_height_;
   std::vector<LegendEntry> legend_;
   double top_;  // of the first panels
   double height_;
