@@ -1,15 +1,31 @@
 #include <algorithm>
+#include <set>
 
 #include "ddsweep/analysis/claims.hpp"
 
 namespace ddsweep {
 namespace {
 
-// Whether `other` has the same values wherever `some` uses an axis, and uses more.
-bool is_part_of(const std::vector<Value>& some, const std::vector<Value>& other) {
-  return some != other && std::ranges::equal(some, other, [](Value own, Value theirs) {
-           return !own.is_used() || own == theirs;
-         });
+using Setting = std::vector<Value>;
+using BySetting = std::map<Setting, std::vector<Record>>;
+
+// For each setting, those that have its values but leave more of the axes unused.
+std::map<Setting, std::set<Setting>> parts_of(const BySetting& settings) {
+  std::set<std::vector<bool>> patterns;
+  for (const auto& [values, records] : settings) {
+    std::vector<bool> used;
+    for (const Value value : values) used.push_back(value.is_used());
+    patterns.insert(used);
+  }
+  std::map<Setting, std::set<Setting>> parts;
+  for (const auto& [values, records] : settings) {
+    for (const std::vector<bool>& used : patterns) {
+      Setting fewer = values;
+      for (std::size_t i = 0; i < used.size(); ++i) fewer[i] = used[i] ? fewer[i] : Value();
+      if (fewer != values && settings.contains(fewer)) parts[values].insert(fewer);
+    }
+  }
+  return parts;
 }
 
 }  // namespace
@@ -31,24 +47,30 @@ std::vector<Experiment> split_experiments(const std::string& name, Frame frame) 
     experiments.push_back({name, std::move(frame)});
     return experiments;
   }
-  std::map<std::vector<Value>, std::vector<Record>> settings;
+  BySetting settings;
   for (Record& record : std::exchange(frame.records, {})) {
     std::vector<Value> values;
     for (const Name key : others) values.push_back(record.cell[key]);
     settings[values].push_back(std::move(record));
   }
+  // Each experiment gets a copy of the header, whose lists may be as long as they are many.
+  Header& header = frame.headers.front();
+  header = {.job = {header.job.schema},
+            .data_checksum = header.data_checksum,
+            .shape = header.shape,
+            .values = {}};
   // Records that leave an axis unused belong with each of its values.
-  for (const auto& setting : settings) {
-    const auto is_within = [&](const auto& other) {
-      return is_part_of(setting.first, other.first);
-    };
-    if (std::ranges::any_of(settings, is_within)) continue;
-    Frame& part = experiments.emplace_back(Experiment{name, frame}).frame;
-    for (const auto& [values, records] : settings) {
-      if (values != setting.first && !is_part_of(values, setting.first)) continue;
-      part.records.insert(part.records.end(), records.begin(), records.end());
+  auto parts = parts_of(settings);
+  std::set<Setting> taken;
+  for (const auto& [whole, own] : parts) taken.insert(own.begin(), own.end());
+  for (const auto& [values, records] : settings) {
+    if (taken.contains(values)) continue;
+    Frame& whole = experiments.emplace_back(Experiment{name, frame}).frame;
+    whole.records = records;
+    for (const Setting& part : parts[values]) {
+      std::ranges::copy(settings.at(part), std::back_inserter(whole.records));
     }
-    part.sort_records();
+    whole.sort_records();
   }
   return experiments;
 }

@@ -84,6 +84,14 @@ def test_a_key_that_a_cell_does_not_use_does_not_multiply_it():
         assert "model.bandwidth = 2, 5, 10" in cube.attrs["job"]
 
 
+def test_claims_are_tested_for_each_setting():
+    run(f"ddsweep run {MAPS} --sweep.penalty=1e-8")
+    found = json.loads(run("ddtool claims ridge.h5 --json").stdout)
+    sources = [claim["source"] for claim in found["claims"] if claim["id"] == "double_descent"]
+    assert len(set(sources)) == len(found["findings"]) == 5
+    assert sources[2].endswith("features fourier, bandwidth 5")
+
+
 def test_ratios_line_up_across_sample_counts():
     run("ddsweep run --data.source=images --sweep.samples=10,30,all --sweep.ratio=0.5,0.52,1,2")
     rows = stored("results.h5")
