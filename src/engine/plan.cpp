@@ -14,12 +14,19 @@ namespace ddsweep {
 
 namespace {
 
+bool has_several_data_sets(const Job& job) {
+  return job.list(kDimension).size() + job.list(kNoise).size() > 2;
+}
+
 // A row as it is held, and twice more in the bytes of a file.
 double row_bytes(const Sweep& sweep) {
   constexpr double kBareRowBytes = 530;
   constexpr double kSnapshotBytes = 240;
+  // With several data sets, the file has a target beside each prediction.
+  const double prediction_bytes = has_several_data_sets(sweep.job) ? 42 : 18;
   return kBareRowBytes + 24 * real(std::ssize(sweep.columns)) +
-         16 * sweep.job[kPredictions].number() * real(sweep.data.first().shape().outputs) +
+         prediction_bytes * sweep.job[kPredictions].number() *
+             real(sweep.data.first().shape().outputs) +
          kSnapshotBytes * real(sweep.model.history_length(sweep.job));
 }
 
@@ -86,9 +93,8 @@ Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells) {
   constexpr double kProgramBytes = 40e6;
   Plan plan{
       .cells = std::ssize(cells), .missing = std::ssize(cells), .tasks = make_tasks(sweep, cells)};
-  const bool has_several = sweep.job.list(kDimension).size() + sweep.job.list(kNoise).size() > 2;
   plan.demand = {.rank_bytes = kProgramBytes + sweep.data.first().memory() +
-                               (has_several ? DataSource::kIdleBytes : 0),
+                               (has_several_data_sets(sweep.job) ? DataSource::kIdleBytes : 0),
                  .task_bytes = largest_memory(plan.tasks),
                  .threads = sweep.model.thread_limits()};
   return plan;

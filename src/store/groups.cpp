@@ -121,6 +121,8 @@ void write_predictions(const hdf5::Group& file, const Results& results, Checksum
   });
   std::vector<double> targets = are_shared ? longest : std::vector<double>();
   std::vector<float> outputs;
+  outputs.reserve(owners.size() * longest.size());
+  if (!are_shared) targets.reserve(outputs.capacity());
   for (const Row& row : results.rows) {
     if (row.details->predictions.empty()) continue;
     const std::size_t end = outputs.size() + longest.size();
