@@ -23,7 +23,7 @@ double row_bytes(const Sweep& sweep) {
   constexpr double kBareRowBytes = 530;
   constexpr double kSnapshotBytes = 240;
   // With several data sets, the file has a target beside each prediction.
-  const double prediction_bytes = has_several_data_sets(sweep.job) ? 42 : 18;
+  const double prediction_bytes = has_several_data_sets(sweep.job) ? 46 : 22;
   return kBareRowBytes + 24 * real(std::ssize(sweep.columns)) +
          prediction_bytes * sweep.job[kPredictions].number() *
              real(sweep.data.first().shape().outputs) +
