@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <mutex>
 
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
@@ -25,8 +26,11 @@ inline auto refuses(const std::string& text) {
 }
 
 inline std::vector<Schema> test_schemas() {
-  register_model("ridge", make_ridge_model());
-  register_model("network", make_network_model());
+  static std::once_flag once;  // some tests make jobs in several threads
+  std::call_once(once, [] {
+    register_model("ridge", make_ridge_model());
+    register_model("network", make_network_model());
+  });
   return model_schemas("ridge");
 }
 
