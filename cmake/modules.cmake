@@ -46,10 +46,14 @@ function(ddsweep_module name)
   endforeach()
 endfunction()
 
-# Gives a target "embedded/NAME.hpp", which holds a text file as the string_view NAME.
-function(ddsweep_embed target name path)
-  file(READ ${path} text)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+# Gives a target "embedded/NAME.hpp", which holds text files, one after another, as the string_view NAME.
+function(ddsweep_embed target name)
+  set(text "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} part)
+    string(APPEND text "${part}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/embedded/${name}.hpp @ONLY CONTENT
     "#pragma once\n#include <string_view>\ninline constexpr std::string_view @name@ = R\"embedded(@text@)embedded\";\n")
   target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 
-#include "analysis/curve.hpp"
+#include "analysis/peak.hpp"
 #include "ddsweep/core/error.hpp"
 
 namespace ddsweep {
@@ -11,7 +12,6 @@ namespace {
 
 constexpr bool kAbove = true;
 constexpr bool kBelow = false;
-constexpr double kSmallPenalty = 1e-3;
 constexpr double kLargePenalty = 1;
 constexpr double kSmallRadius = 10;
 constexpr double kLargeRadius = 100;
@@ -19,6 +19,7 @@ constexpr double kLargeRadius = 100;
 struct Outcome {
   Curve cells;
   std::vector<Evidence> evidence;
+  const char* prediction = nullptr;  // if it is not the usual one
 };
 
 /// `others` are all the experiments, for the one claim that compares two.
@@ -29,12 +30,13 @@ void need(bool condition, const char* advice) {
 }
 
 Evidence compare(const Curve& curve, double top, double bottom, bool predicted_above) {
-  return weigh(fmt::format("test loss at width {} over that at {}", top, bottom),
+  return weigh(fmt::format("{} at {} over that at {}", metric_words(curve.metric()),
+                           curve.place_text(top), bottom),
                curve.at(top) / curve.at(bottom), predicted_above);
 }
 
 Curve small_penalty(const Curve& slice) {
-  need(slice.values(paper::kPenalty).front() <= kSmallPenalty,
+  need(slice.values(paper::kPenalty).front() <= paper::kSmallPenalty,
        "add a penalty of at most 0.001, such as 1e-8");
   return slice.at_least_value(paper::kPenalty);
 }
@@ -50,28 +52,39 @@ Curve always_reusing(const Curve& slice) {
   return slice.where(paper::kSwitchPoint, last);
 }
 
+std::vector<Evidence> peak_at_threshold(const Curve& curve) {
+  const double threshold = curve.reached_threshold();
+  const double top = curve.near(threshold);
+  return {compare(curve, top, curve.below(threshold), kAbove),
+          compare(curve, curve.beyond(threshold), top, kBelow)};
+}
+
+// No count of parameters says where a trained model peaks, least of all along its epochs.
 Outcome double_descent(const Curve& slice, std::span<const Experiment> /*others*/) {
-  const Curve curve = small_radius(small_penalty(slice));
-  return {curve,
-          {compare(curve, curve.at_threshold(), curve.below(), kAbove),
-           compare(curve, curve.beyond(), curve.at_threshold(), kBelow)}};
+  if (slice.any_cell()[paper::kPenalty].is_used()) {
+    const Curve curve = small_radius(small_penalty(slice)).least_regularised();
+    return {curve, peak_at_threshold(curve)};
+  }
+  const Curve curve = slice.least_regularised();
+  const std::optional<Peak> peak = find_peak(curve);
+  need(peak.has_value(), "the curve has no peak to test");
+  return {curve, weigh_peak(curve, *peak), "The curve rises to a peak and falls again."};
 }
 
 Outcome no_descent_far_out(const Curve& slice, std::span<const Experiment> /*others*/) {
-  constexpr double kZeroLoss = 1e-4;
   const Curve all = small_penalty(slice);
-  const std::vector<double> radii = all.values(paper::kRadius);
-  need(radii.back() >= kLargeRadius, "add a radius of 100 or more, such as 1000");
-  need(radii.size() > 1, "add radius = 0, to compare the training loss with");
-  const Curve far = all.where(paper::kRadius, radii.back());
-  const double width = far.beyond();
+  const double radius = all.values(paper::kRadius).back();
+  need(radius >= kLargeRadius, "add a radius of 100 or more, such as 1000");
+  const Curve far = all.where(paper::kRadius, radius);
+  const double threshold = far.reached_threshold();
+  const double end = far.beyond(threshold);
+  const double scale = loss_scale(far.frame(), far.points());
+  BySeed shares = far.at(end, kTrainMse, 1e-30 * scale);
+  for (auto& [seed, log] : shares.logs) log -= std::log(scale);
   return {far,
-          {compare(far, width, far.at_threshold(), kAbove),
-           weigh(fmt::format("training loss + {} at width {} over that with radius {}", kZeroLoss,
-                             width, radii.front()),
-                 far.at(width, kTrainMse, kZeroLoss) /
-                     all.at_least_value(paper::kRadius).at(width, kTrainMse, kZeroLoss),
-                 kBelow, 2)}};
+          {compare(far, end, far.near(threshold), kAbove),
+           weigh(fmt::format("training loss at {} over the targets' variance", far.place_text(end)),
+                 shares, kBelow, kFittedShare)}};
 }
 
 Outcome penalty_flattens_peak(const Curve& slice, std::span<const Experiment> /*others*/) {
@@ -80,12 +93,14 @@ Outcome penalty_flattens_peak(const Curve& slice, std::span<const Experiment> /*
   need(largest >= kLargePenalty, "add a penalty of 1 or more, such as 100");
   const Curve free = small_penalty(all);
   const Curve held = all.where(paper::kPenalty, largest);
-  const double top = held.at_threshold();
-  const auto is_higher = [&](double width) {
-    return compare(held, width, held.below(), kAbove).estimate > 1;
+  const double threshold = free.reached_threshold();
+  const double top = held.near(threshold);
+  double bottom = held.below(threshold);
+  const auto is_higher = [&](double place) {
+    return compare(held, place, bottom, kAbove).estimate > 1;
   };
   // A loss that rises through the threshold and goes on rising has no peak there either.
-  const double bottom = is_higher(top) && is_higher(held.beyond()) ? held.beyond() : held.below();
+  if (is_higher(top) && is_higher(held.beyond(threshold))) bottom = held.beyond(threshold);
   return {held,
           {compare(held, top, bottom, kBelow),
            weigh(fmt::format("that ratio over the same with penalty {}",
@@ -93,17 +108,26 @@ Outcome penalty_flattens_peak(const Curve& slice, std::span<const Experiment> /*
                  (held.at(top) / held.at(bottom)) / (free.at(top) / free.at(bottom)), kBelow)}};
 }
 
+// Twice the features give the same function with each weight halved, which is a norm of 1/√2.
 Outcome norm_falls(const Curve& slice, std::span<const Experiment> /*others*/) {
   const Curve curve = small_radius(small_penalty(slice));
-  return {curve,
-          {weigh(fmt::format("factor on the weight norm as the width doubles, from {} on",
-                             curve.threshold()),
-                 curve.per_doubling(kWeightNorm, curve.threshold()), kBelow)}};
+  const double threshold = curve.reached_threshold();
+  const BySeed factors = curve.per_doubling(kWeightNorm, threshold, 1e-300);
+  Evidence beyond_scale =
+      weigh("the same, against the 1/√2 that unscaled features give by themselves", factors, kBelow,
+            1 / std::numbers::sqrt2);
+  beyond_scale.is_aside = true;
+  return {
+      curve,
+      {weigh(fmt::format("factor on the weight norm as the width doubles, from {} on", threshold),
+             factors, kBelow),
+       beyond_scale}};
 }
 
 Outcome no_descent_under_reuse(const Curve& slice, std::span<const Experiment> /*others*/) {
   const Curve curve = always_reusing(slice);
-  return {curve, {compare(curve, curve.beyond(), curve.at_threshold(), kAbove)}};
+  const double threshold = curve.reached_threshold();
+  return {curve, {compare(curve, curve.beyond(threshold), curve.near(threshold), kAbove)}};
 }
 
 Outcome drop_follows_switch(const Curve& slice, std::span<const Experiment> /*others*/) {
@@ -112,13 +136,14 @@ Outcome drop_follows_switch(const Curve& slice, std::span<const Experiment> /*ot
     const Curve curve = slice.where(paper::kSwitchPoint, point);
     const std::vector<double> widths = curve.values(kWidth);
     const auto at_switch = std::ranges::lower_bound(widths, point);
-    const auto at_threshold = std::ranges::lower_bound(widths, curve.threshold());
+    const auto at_threshold = std::ranges::lower_bound(widths, curve.threshold().nominal);
     // The first network is never grown, so a switch at the second changes nothing that was.
     if (at_switch - widths.begin() < 2 || at_switch == widths.end() ||
         at_threshold == widths.begin() || at_threshold == widths.end() ||
         at_switch == at_threshold) {
       continue;
     }
+    static_cast<void>(curve.reached_threshold());
     const auto step = [&](auto width) { return curve.at(width[0]) / curve.at(width[-1]); };
     evidence.push_back(compare(curve, at_switch[0], at_switch[-1], kBelow));
     evidence.back().statistic += fmt::format(", across switch point {}", point);
@@ -136,10 +161,12 @@ Outcome wider_is_better(const Curve& slice, std::span<const Experiment> /*others
   need(cell[paper::kPatience].number() > 0 && cell[paper::kInitScale].number() < 1,
        "run with network.patience above 0 and network.init_scale below 1");
   const Curve curve = slice.where(paper::kSwitchPoint, 0);
+  // Stopping early is meant to keep it from interpolating, so the count only marks a middle width.
+  const double middle = curve.threshold().nominal;
   return {curve,
-          {weigh("factor on the test loss as the width doubles", curve.per_doubling(kTestMse, 1),
-                 kBelow),
-           compare(curve, curve.beyond(), curve.at_threshold(), kBelow)}};
+          {weigh("factor on the test loss as the width doubles",
+                 curve.per_doubling(kTestMse, 1, curve.floor()), kBelow),
+           compare(curve, curve.beyond(middle), curve.near(middle), kBelow)}};
 }
 
 // Halfway, on a log scale, between the chain's loss and that of a scratch network with the usual
@@ -148,8 +175,8 @@ BySeed midpoint(const Curve& slice, double width) {
   need(slice.any_cell()[paper::kScratchEpochs].is("cumulative"),
        "run with network.scratch_epochs = cumulative and switch_point = 0, never");
   return geometric_mean(
-      std::array{always_reusing(slice).at(width),
-                 slice.where(paper::kSwitchPoint, 0).at(width, paper::kShortTestMse)});
+      always_reusing(slice).at(width),
+      slice.where(paper::kSwitchPoint, 0).at(width, paper::kShortTestMse, slice.floor()));
 }
 
 Outcome length_explains_reuse(const Curve& slice, std::span<const Experiment> /*others*/) {
@@ -165,8 +192,8 @@ Outcome length_explains_reuse(const Curve& slice, std::span<const Experiment> /*
 // The frame's unbroken chain on the examples of `usual`, if it has one.
 std::optional<Curve> chain_like(const Curve& usual, const Frame& frame) {
   try {
-    if (!frame.has_axis_named(*paper::kSwitchPoint)) return std::nullopt;
-    return always_reusing(Curve(frame)
+    if (frame.records.empty() || !frame.has_axis_named(*paper::kSwitchPoint)) return std::nullopt;
+    return always_reusing(Curve(frame, kWidth)
                               .where(kSamples, real(usual.any_cell().samples()))
                               .where(kLabelNoise, usual.any_cell().label_noise()));
   } catch (const NotTested&) {
@@ -203,19 +230,21 @@ Outcome scale_explains_reuse(const Curve& slice, std::span<const Experiment> oth
 struct Prediction {
   const char* id;
   const char* text;
-  const char* kind;
+  std::string_view kind;  // empty for any
   Check check;
+  bool needs_widths = true;
 };
 
 constexpr std::array<Prediction, 9> kClaims{{
     {"double_descent",
-     "With an anchor near the origin, test loss peaks at the threshold and falls again.", "ridge",
-     double_descent},
+     "With an anchor near the origin, test loss peaks at the threshold and falls again.", "",
+     double_descent, false},
     {"large_radius",
      "With an anchor far from the origin there is no second descent, though training loss is as "
      "low.",
-     "ridge", no_descent_far_out},
-    {"large_penalty", "The peak vanishes as the penalty grows.", "ridge", penalty_flattens_peak},
+     "ridge", no_descent_far_out, false},
+    {"large_penalty", "The peak vanishes as the penalty grows.", "ridge", penalty_flattens_peak,
+     false},
     {"norm_falls", "Past the threshold, the weight norm falls with width.", "ridge", norm_falls},
     {"continued_reuse", "Under continued weight reuse there is no second descent.", "network",
      no_descent_under_reuse},
@@ -232,19 +261,23 @@ constexpr std::array<Prediction, 9> kClaims{{
      "network", scale_explains_reuse},
 }};
 
-Claim judge(const Prediction& prediction, const Experiment& experiment,
+Claim judge(const Prediction& prediction, const Curve& slice, const std::string& name,
             std::span<const Experiment> all) {
-  const Outcome outcome = prediction.check(main_slice(experiment.frame), all);
-  Claim claim{prediction.id, prediction.text, Verdict::kSupported,
-              fmt::format("{}: {}", experiment.name, outcome.cells.fixed_text()), outcome.evidence};
-  const auto any = [&](Verdict verdict) {
-    return std::ranges::count(claim.evidence, verdict, &Evidence::verdict) > 0;
+  need(!prediction.needs_widths || slice.along() == kWidth, "add more widths");
+  const Outcome outcome = prediction.check(slice, all);
+  Claim claim{prediction.id, outcome.prediction != nullptr ? outcome.prediction : prediction.text,
+              Verdict::kSupported, fmt::format("{}: {}", name, outcome.cells.fixed_text()),
+              outcome.evidence};
+  const auto first_with = [&](Verdict verdict) {
+    return std::ranges::find_if(claim.evidence, [&](const Evidence& evidence) {
+      return !evidence.is_aside && evidence.verdict == verdict;
+    });
   };
-  if (any(Verdict::kContradicted)) {
+  if (first_with(Verdict::kContradicted) != claim.evidence.end()) {
     claim.verdict = Verdict::kContradicted;
-  } else if (any(Verdict::kInconclusive)) {
+  } else if (const auto open = first_with(Verdict::kInconclusive); open != claim.evidence.end()) {
     claim.verdict = Verdict::kInconclusive;
-    claim.advice = "add seeds, which narrow the interval";
+    claim.advice = open->doubt;
   }
   return claim;
 }
@@ -257,22 +290,34 @@ std::string_view verdict_name(Verdict verdict) {
   return kNames[static_cast<std::size_t>(verdict)];
 }
 
-std::vector<Claim> check_claims(std::span<const Experiment> experiments) {
+std::string metric_words(Name main_metric) {
+  return main_metric == kTestMse ? "test loss" : "test error";
+}
+
+std::vector<Claim> check_claims(std::span<const Experiment> own, std::span<const Experiment> all) {
+  std::vector<std::pair<const Experiment*, Curve>> slices;
+  for (const Experiment& experiment : own) {
+    for (const Curve& slice : main_slices(experiment)) slices.emplace_back(&experiment, slice);
+  }
   std::vector<Claim> claims;
   for (const Prediction& prediction : kClaims) {
     const std::size_t before = claims.size();
-    std::string advice = fmt::format("run a job with model.kind = {}", prediction.kind);
-    for (const Experiment& experiment : experiments) {
-      if (experiment.frame.headers[0].job.schema->kind != prediction.kind) continue;
+    std::string advice;
+    for (const auto& [experiment, slice] : slices) {
+      if (!prediction.kind.empty() && slice.frame().headers[0].job.schema->kind != prediction.kind)
+        continue;
       try {
-        claims.push_back(judge(prediction, experiment, experiments));
+        claims.push_back(judge(prediction, slice, experiment->name, all));
       } catch (const NotTested& lack) {
-        advice = lack.what();
+        if (advice.empty()) advice = lack.what();
       }
     }
-    if (claims.size() == before) {
-      claims.push_back({.id = prediction.id, .prediction = prediction.text, .advice = advice});
+    if (claims.size() > before) continue;
+    if (advice.empty()) {
+      advice = slices.empty() ? "no cell has been computed yet"
+                              : fmt::format("run a job with model.kind = {}", prediction.kind);
     }
+    claims.push_back({.id = prediction.id, .prediction = prediction.text, .advice = advice});
   }
   return claims;
 }

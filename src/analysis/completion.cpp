@@ -2,6 +2,13 @@
 
 namespace ddsweep {
 
+void Troubles::add(const Row& row) {
+  if (row.ok() && !row.has_caveat()) return;
+  ++(row.ok() ? caveats : failures)
+        .try_emplace(row.details->reason, Tally{0, row.cell})
+        .first->second.count;
+}
+
 Completion completion_of(const Results& results) {
   const Header& header = results.header;
   const std::vector<Cell> grid = cells_of(header.job);
@@ -11,10 +18,7 @@ Completion completion_of(const Results& results) {
   auto next = grid.begin();
   for (const Row& row : results.rows) {
     while (next != grid.end() && *next < row.cell) ++next;
-    if (!row.ok()) {
-      ++completion.failures.try_emplace(row.details->reason, Completion::Failure{0, row.cell})
-            .first->second.count;
-    }
+    completion.troubles.add(row);
     if (next == grid.end() || *next != row.cell) {
       ++completion.other_rows;
     } else if (!row.ok()) {

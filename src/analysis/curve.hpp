@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <map>
+#include <memory>
 #include <stdexcept>
 
+#include "analysis/evidence.hpp"
 #include "analysis/keys.hpp"
-#include "ddsweep/analysis/claims.hpp"
+#include "ddsweep/analysis/thresholds.hpp"
 
 namespace ddsweep {
 
@@ -15,57 +15,68 @@ class NotTested : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A positive number for each seed. Dividing keeps the seeds that both sides have.
-struct BySeed {
-  std::map<Index, double> logs;
-
-  friend BySeed operator/(const BySeed& top, const BySeed& bottom);
-};
-
-/// Seed by seed, over the seeds that all have.
-BySeed geometric_mean(std::span<const BySeed> all);
-
-Evidence weigh(std::string statistic, const BySeed& ratios, bool predicted_above, double bound = 1);
-
-/// The measured records that differ only in width and seed.
+/// Stored points along one axis.
 class Curve {
  public:
-  /// Starts with every record. Narrow it until only width and seed vary.
-  explicit Curve(const Frame& frame);
+  /// Starts with every point of a frame that has some. Narrow it until only `along` varies.
+  Curve(const Frame& frame, Name along);
 
-  [[nodiscard]] Curve where(Name axis, double value) const;
+  /// The value may be as it was asked for, or the number that that stands for.
+  [[nodiscard]] Curve where(Name axis, Value value) const;
   /// The same curve, for an axis that its model lacks.
-  [[nodiscard]] Curve at_least_value(Name axis) const {
-    return any_cell()[axis].is_used() ? where(axis, values(axis).front()) : *this;
-  }
+  [[nodiscard]] Curve at_least_value(Name axis) const;
+  /// With the least value of each key of [sweep] that is still open, but for the sizes.
+  [[nodiscard]] Curve least_regularised() const;
+  /// One for each value, as it was asked for.
+  [[nodiscard]] std::map<Value, Curve> split(Name axis) const;
   /// Ascending, and never empty.
   [[nodiscard]] std::vector<double> values(Name axis) const;
 
   [[nodiscard]] const Frame& frame() const { return *frame_; }
-  [[nodiscard]] const Cell& any_cell() const { return records_.front()->cell; }
-  [[nodiscard]] double threshold() const { return (*records_.front())[kThreshold]; }
+  [[nodiscard]] Name along() const { return along_; }
+  /// Ascending along the axis.
+  [[nodiscard]] std::span<const Point> points() const { return points_; }
+  [[nodiscard]] double place_of(Point point) const { return representative(point).number(along_); }
+  [[nodiscard]] const Cell& any_cell() const { return representative(points_.front()).resolved; }
+  /// "width 100", "samples 3000".
+  [[nodiscard]] std::string place_text(double place) const;
   /// "samples 3000, penalty 1e-08": the axes that do not vary.
   [[nodiscard]] std::string fixed_text() const;
 
-  /// The widths that claims compare: near half the threshold, near the threshold, and the widest.
-  [[nodiscard]] double below() const;
-  [[nodiscard]] double at_threshold() const;
-  [[nodiscard]] double beyond() const;
+  [[nodiscard]] Threshold threshold() const;
+  /// Its place, for a claim about it.
+  [[nodiscard]] double reached_threshold() const;
+  /// The places that claims compare: at about half the threshold's capacity, at the threshold, and
+  /// the furthest past it.
+  [[nodiscard]] double below(double threshold) const;
+  [[nodiscard]] double near(double threshold) const;
+  [[nodiscard]] double beyond(double threshold) const;
 
-  /// `floor` is added first, for losses that may be zero.
-  [[nodiscard]] BySeed at(double width, Name metric = kTestMse, double floor = 1e-300) const;
-  /// The factor by which a metric changes as the width doubles, fitted from `least_width` on.
-  [[nodiscard]] BySeed per_doubling(Name metric, double least_width) const;
+  /// The main metric, below which differences are rounding.
+  [[nodiscard]] double floor() const;
+  [[nodiscard]] Name metric() const { return metric_; }
+  [[nodiscard]] BySeed at(double place) const { return at(place, metric_, floor()); }
+  [[nodiscard]] BySeed at(double place, Name metric, double floor) const;
+  /// The factor by which a metric changes as the axis doubles, fitted from `least` on.
+  [[nodiscard]] BySeed per_doubling(Name metric, double least, double floor) const;
 
  private:
-  [[nodiscard]] double nearest_width(double target, double least, double most) const;
+  /// The place whose capacity, in units of the threshold's, is nearest `target` within two bounds.
+  [[nodiscard]] double nearest(double threshold, double target, double least, double most) const;
+  [[nodiscard]] bool rises_in_capacity() const;
 
   const Frame* frame_;
-  std::vector<const Record*> records_;
+  Name along_;
+  Name metric_;
+  std::vector<Point> points_;
+  std::shared_ptr<const Thresholds> thresholds_;
 };
 
-/// The cells that claims look at: the least label noise, and the most samples whose threshold the
-/// widths reach.
-Curve main_slice(const Frame& frame);
+/// The cells that claims and findings look at, along each of width, samples and epoch that varies.
+/// They have the least label noise and, of the other two, the largest that crosses the threshold.
+std::vector<Curve> main_slices(const Experiment& experiment);
+
+/// The axis that sets a width which was only asked for as `all`, or the width's own.
+Name size_axis(const Frame& frame);
 
 }  // namespace ddsweep

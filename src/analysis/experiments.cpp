@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "ddsweep/analysis/claims.hpp"
+#include "analysis/curve.hpp"
+#include "analysis/selection.hpp"
 
 namespace ddsweep {
 namespace {
@@ -28,20 +29,14 @@ std::map<Setting, std::set<Setting>> parts_of(const BySetting& settings) {
   return parts;
 }
 
-}  // namespace
-
-std::vector<Experiment> split_experiments(const std::string& name, Frame frame) {
-  // A missing cell has not been resolved, and no claim counts it.
+std::vector<Experiment> split_by_setting(const std::string& name, Frame frame) {
   std::erase_if(frame.records, std::mem_fn(&Record::missing));
-  bool is_changed = false;
-  for (Record& record : frame.records) {
-    is_changed |= std::exchange(record.cell, record.resolved) != record.resolved;
-  }
-  if (is_changed) frame.sort_records();
-  frame.dimensions.front() = kWidth;
-
+  const Name size = size_axis(frame);
   std::vector<Name> others = frame.dimensions;
-  std::erase_if(others, [&](Name key) { return frame.axis(key).is_always_axis(); });
+  std::erase_if(others, [&](Name key) {
+    return frame.axis(key).is_always_axis() || key == kMoment || key == size ||
+           frame.are_zipped(key, kSamples) || frame.are_zipped(key, frame.dimensions.front());
+  });
   std::vector<Experiment> experiments;
   if (others.empty() || frame.records.empty()) {
     experiments.push_back({name, std::move(frame)});
@@ -55,10 +50,11 @@ std::vector<Experiment> split_experiments(const std::string& name, Frame frame) 
   }
   // Each experiment gets a copy of the header, whose lists may be as long as they are many.
   Header& header = frame.headers.front();
-  header = {.job = {header.job.schema},
+  header = {.job = {header.job.schema, {}, header.job.zipped},
             .data_checksum = header.data_checksum,
             .shape = header.shape,
-            .values = {}};
+            .values = {},
+            .target_variance = header.target_variance};
   // Records that leave an axis unused belong with each of its values.
   auto parts = parts_of(settings);
   std::set<Setting> taken;
@@ -71,6 +67,17 @@ std::vector<Experiment> split_experiments(const std::string& name, Frame frame) 
       std::ranges::copy(settings.at(part), std::back_inserter(whole.records));
     }
     whole.sort_records();
+  }
+  return experiments;
+}
+
+}  // namespace
+
+std::vector<Experiment> split_experiments(const std::string& name, Frame frame) {
+  std::vector<Experiment> experiments = split_by_setting(name, std::move(frame));
+  for (Experiment& experiment : experiments) {
+    if (experiment.frame.has_histories())
+      expand_histories(experiment.history.emplace(experiment.frame));
   }
   return experiments;
 }

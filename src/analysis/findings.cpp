@@ -1,13 +1,13 @@
+#include "ddsweep/analysis/findings.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/curve.hpp"
+#include "analysis/peak.hpp"
 #include "ddsweep/analysis/statistics.hpp"
 
 namespace ddsweep {
 namespace {
-
-constexpr double kVanishingLoss = 1e-4;  // of the training loss at the least width
 
 double norm_correlation(const Frame& frame, bool past_threshold) {
   std::vector<double> norms;
@@ -23,57 +23,72 @@ double norm_correlation(const Frame& frame, bool past_threshold) {
   return norms.size() < 3 ? kNotMeasured : rank_correlation(norms, losses);
 }
 
-// The peak is the point that stands highest above the lowest ground on both of its sides.
-void find_peak(std::span<const Point> points, Findings& findings) {
-  std::vector<double> losses;
-  for (const Point point : points) losses.push_back(summarise(point, kTestMse).median);
-  std::vector<double> lowest_after(losses.size() + 1, kInfinity);
-  for (std::size_t i = losses.size(); i-- > 0;) {
-    lowest_after[i] = std::min(losses[i], lowest_after[i + 1]);
+Findings::Place place_of(const Curve& curve, Point point) {
+  return {curve.place_of(point), representative(point).number(kWidth)};
+}
+
+void describe_line(const Curve& curve, Findings& findings) {
+  const bool mean = has_means(curve.frame());
+  std::vector<Index> seeds;
+  for (const Point point : curve.points()) {
+    for (const Record& record : point) findings.troubles.add(record);
+    const Band band = band_of(point, curve.metric(), mean);
+    if (band.seeds > 0) seeds.push_back(band.seeds);
+    if (!std::isfinite(band.centre) && std::ranges::any_of(point, &Record::failed))
+      ++findings.lost_points;
   }
-  double lowest_before = kInfinity;
-  double tallest = 1.05;  // anything lower is a ripple
-  for (std::size_t i = 0; i < losses.size(); ++i) {
-    lowest_before = std::min(lowest_before, losses[i]);
-    if (const double height = losses[i] / std::max(lowest_before, lowest_after[i]);
-        height > tallest) {
-      tallest = height;
-      findings.peak_width = real(points[i][0].cell.width());
-      findings.peak_test_mse = losses[i];
-    }
+  if (seeds.empty()) seeds.push_back(0);
+  findings.statistic =
+      statistic_text(mean ? "mean" : "median", std::ranges::min(seeds), std::ranges::max(seeds));
+  if (const std::optional<Peak> peak = find_peak(curve)) {
+    findings.peak = place_of(curve, peak->top);
+    findings.peak_height = band_of(peak->top, curve.metric(), mean).centre;
   }
 }
 
-double first_width_within(std::span<const Point> points, Name metric, double limit) {
-  const auto found = std::ranges::find_if(
-      points, [&](Point point) { return summarise(point, metric).median <= limit; });
-  return found == points.end() ? kNotMeasured : real(found->front().cell.width());
+void describe_training(const Curve& curve, Findings& findings) {
+  std::vector<Point> points(curve.points().begin(), curve.points().end());
+  findings.rises_in_capacity = capacity_of(points.back()) >= capacity_of(points.front());
+  if (!findings.rises_in_capacity) std::ranges::reverse(points);
+  const auto first_where = [&](const auto& holds) {
+    const auto found = std::ranges::find_if(points, holds);
+    return found == points.end() ? Findings::Place{} : place_of(curve, *found);
+  };
+  const double scale = loss_scale(curve.frame(), points);
+  findings.interpolation = first_where([&](Point point) { return interpolates(point, scale); });
+  findings.zero_error =
+      first_where([](Point point) { return summarise(point, kTrainError).median == 0; });
+  findings.has_training_loss = curve.frame().has_measured(kTrainMse);
+  findings.has_training_error = curve.frame().has_measured(kTrainError);
+}
+
+Findings describe(const Curve& curve, const std::string& name) {
+  Findings findings{.source = name + ": " + curve.fixed_text(),
+                    .axis = curve.frame().axis(curve.along()).name(),
+                    .metric = metric_words(curve.metric()),
+                    .points = std::ssize(curve.points()),
+                    .first = curve.place_of(curve.points().front()),
+                    .last = curve.place_of(curve.points().back()),
+                    .threshold = curve.threshold()};
+  describe_line(curve, findings);
+  describe_training(curve, findings);
+  return findings;
 }
 
 }  // namespace
 
-Findings find_features(const Experiment& experiment) {
-  const Frame& frame = experiment.frame;
-  Findings findings{experiment.name};
-  if (std::ranges::none_of(frame.records, &Record::measured)) return findings;
-  const Curve curve = main_slice(frame)
-                          .at_least_value(paper::kPenalty)
-                          .at_least_value(paper::kRadius)
-                          .at_least_value(paper::kSwitchPoint);
-  std::vector<Point> points = frame.points();
-  std::erase_if(points, [&](Point point) {
-    return point[0].cell.setting() != curve.any_cell().setting() ||
-           std::ranges::none_of(point, &Record::measured);
-  });
-  findings.source += ": " + curve.fixed_text();
-  findings.threshold = curve.threshold();
-  find_peak(points, findings);
-  findings.zero_error_width = first_width_within(points, kTrainError, 0);
-  findings.interpolation_width = first_width_within(
-      points, kTrainMse, std::max(kVanishingLoss * summarise(points[0], kTrainMse).median, 1e-9));
-  findings.norm_correlation = norm_correlation(frame, false);
-  findings.norm_correlation_past_threshold = norm_correlation(frame, true);
-  return findings;
+std::vector<Findings> find_features(const Experiment& experiment) {
+  std::vector<Findings> all;
+  for (const Curve& slice : main_slices(experiment)) {
+    // Each switch point has a peak of its own, and none is the least regularised.
+    for (const auto& [value, curve] : slice.split(paper::kSwitchPoint)) {
+      all.push_back(describe(curve.least_regularised(), experiment.name));
+    }
+  }
+  if (all.empty()) return all;
+  all.front().norm_correlation = norm_correlation(experiment.frame, false);
+  all.front().norm_correlation_past_threshold = norm_correlation(experiment.frame, true);
+  return all;
 }
 
 }  // namespace ddsweep

@@ -17,14 +17,6 @@ auto point_key(const Record& record) {
 
 auto record_key(const Record& record) { return std::pair(point_key(record), record.cell.seed()); }
 
-const Parameter* find_axis(std::span<const Parameter> axes, std::string_view name) {
-  const auto found = std::ranges::find_if(axes, [&](const Parameter& axis) {
-    return axis.name() == name || *axis.key == name ||
-           (axis.key != kMoment && axis.last_part() == name);
-  });
-  return found == axes.end() ? nullptr : &*found;
-}
-
 }  // namespace
 
 Value Record::at(Name axis) const {
@@ -67,6 +59,21 @@ bool Frame::has_axis_named(std::string_view name) const { return find_axis(axes,
 
 bool Frame::has_metric(Name name) const {
   return std::ranges::count(metrics, name, &Column::name) > 0;
+}
+
+bool Frame::has_measured(Name metric) const {
+  return has_metric(metric) && std::ranges::any_of(records, [&](const Record& record) {
+           return record.measured() && std::isfinite(record[metric]);
+         });
+}
+
+bool Frame::has_histories() const {
+  return std::ranges::any_of(records,
+                             [](const Record& record) { return !record.details->history.empty(); });
+}
+
+Name Frame::main_metric() const {
+  return !has_measured(kTestMse) && has_measured(kTestError) ? kTestError : kTestMse;
 }
 
 Name Frame::axis_named(std::string_view name) const {

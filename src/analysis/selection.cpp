@@ -62,6 +62,24 @@ Test list_test(const Frame& frame, Name axis, std::string_view text) {
   };
 }
 
+// A failed cell has no history, and would otherwise leave its point to the seeds that survived.
+void add_failures_at_each_moment(const Frame& frame, std::vector<Record>& snapshots) {
+  if (std::ranges::none_of(frame.records, &Record::failed)) return;
+  std::set<double> any;
+  std::map<Cell, std::set<double>> moments;
+  for (const Record& snapshot : snapshots) {
+    any.insert(snapshot.moment);
+    moments[snapshot.cell.at(snapshot.cell.width(), 0)].insert(snapshot.moment);
+  }
+  for (const Record& record : frame.records) {
+    if (!record.failed()) continue;
+    const auto own = moments.find(record.cell.at(record.cell.width(), 0));
+    for (const double moment : own == moments.end() ? any : own->second) {
+      snapshots.emplace_back(record).moment = moment;
+    }
+  }
+}
+
 }  // namespace
 
 void expand_histories(Frame& frame) {
@@ -85,10 +103,12 @@ void expand_histories(Frame& frame) {
                          record.origin});
       records.back().values.fill_from(snapshot);
     }
+    if (record.has_caveat()) records.back().details.edit().reason = record.details->reason;
   }
   if (records.empty()) {
     refuse("these results have no training histories; run with measure.history = true");
   }
+  add_failures_at_each_moment(frame, records);
   frame.records = std::move(records);
   frame.sort_records();
   std::erase_if(frame.metrics,

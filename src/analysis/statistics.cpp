@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <boost/math/distributions/students_t.hpp>
+#include <fmt/format.h>
 
 namespace ddsweep {
 namespace {
@@ -42,6 +43,11 @@ std::vector<double> ranks_of(std::span<const double> values) {
   return ranks;
 }
 
+bool grows_on_diverging(Name metric) {
+  return metric == kTestMse || metric == kTrainMse || metric == kTestError ||
+         metric == kTrainError || metric == kWeightNorm;
+}
+
 }  // namespace
 
 Statistics summarise(std::vector<double> values) {
@@ -62,9 +68,25 @@ Statistics summarise(Point point, Name metric) {
   for (const Record& record : point) {
     if (record.measured() && !std::isnan(record.values[metric])) {
       values.push_back(record.values[metric]);
+    } else if (record.status == Status::kNotFinite && grows_on_diverging(metric)) {
+      values.push_back(kInfinity);
     }
   }
   return summarise(std::move(values));
+}
+
+Band band_of(Point point, Name metric, bool mean) {
+  const Statistics summary = summarise(point, metric);
+  if (!mean) return {summary.median, summary.lower_quartile, summary.upper_quartile, summary.count};
+  const double error = summary.count > 1 ? summary.deviation / std::sqrt(real(summary.count)) : 0;
+  return {summary.mean, summary.mean - error, summary.mean + error, summary.count};
+}
+
+std::string statistic_text(std::string_view statistic, Index least_seeds, Index most_seeds) {
+  if (most_seeds == 1) return "one seed";
+  return fmt::format("{} of {}{} seeds", statistic,
+                     least_seeds < most_seeds ? fmt::format("{} to ", least_seeds) : "",
+                     most_seeds);
 }
 
 double margin_of_mean(const Statistics& summary) {

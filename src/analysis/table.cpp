@@ -35,20 +35,18 @@ std::vector<Group> group_files(std::vector<NamedResults> files) {
   return groups;
 }
 
-// Without their folders, unless only those tell them apart.
-std::vector<std::string> shortened(const std::vector<std::string>& paths) {
-  std::vector<std::string> names;
-  for (const std::string& path : paths) names.push_back((Path(path) / "").parent_path().filename());
-  return sorted_set(names).size() == sorted_set(paths).size() ? names : paths;
-}
-
 // Returns the keys of the tags.
 std::vector<Parameter> tag_groups(std::vector<Group>& groups) {
   std::vector<Parameter> keys;
   const auto tag = [&](const Parameter& key, const auto& text_of) {
     std::vector<std::string> texts;
     for (const Group& group : groups) texts.push_back(text_of(group));
-    if (key.type == Parameter::Type::kPath) texts = shortened(texts);
+    if (key.type == Parameter::Type::kPath || key.may_name_file) {
+      const std::vector<std::string> names = short_names(texts);
+      for (std::size_t i = 0; i < texts.size(); ++i) {
+        if (texts[i].starts_with('/') || key.key == kFile) texts[i] = names[i];
+      }
+    }
     if (sorted_set(texts).size() == 1) return;
     for (std::size_t i = 0; i < groups.size(); ++i) {
       groups[i].tags.emplace_back(key.key, Name(texts[i].empty() ? "unset" : texts[i]));

@@ -34,6 +34,9 @@ Exit conclude(const Summary& summary, const RunOptions& options, double seconds)
     if (shown++ < kReasonsShown) say("{} failed: {}", counted(count, "cell"), reason);
   }
   if (shown > kReasonsShown) say("and more; `ddtool status` lists the failures");
+  for (const auto& [reason, count] : summary.caveats) {
+    say("warning: in {}, {}", counted(count, "cell"), reason);
+  }
 
   const std::string name = options.out.string();
   if (summary.computed < summary.missing || !summary.folded) {
@@ -116,6 +119,9 @@ Exit dump_command(const Arguments& arguments) {
       located("--cell", [&] { return sweep->pick(join(arguments.texts("cell"), ",")); });
   require_memory(plan_cells(*sweep, {&cell, 1}));
   Arrays dump = sweep->model.dump(*sweep, cell);
+  const auto data = sweep->data.of(cell);
+  dump.add_list("target_centres", data->target_scale.centres);
+  dump.add_list("target_factors", data->target_scale.factors);
   for (const Parameter& parameter : sweep->job.schema->parameters) {
     const Value value = cell[parameter.key];
     if (value.is_word()) {

@@ -26,7 +26,9 @@ std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments) {
   // Not refused, since an override may leave a file's keys idle.
   for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
   Dataset data = load_dataset(data_settings(job));
-  return std::make_shared<Sweep>(std::move(job), std::move(data));
+  auto sweep = std::make_shared<Sweep>(std::move(job), std::move(data));
+  if (const auto missed = sweep->missed_threshold()) say("note: {}", *missed);
+  return sweep;
 }
 
 Path results_path(const Arguments& arguments) {

@@ -79,14 +79,18 @@ std::string read_file(const Path& path) {
   return located(path.string(), [&] { return gunzip(*bytes); });
 }
 
-std::string read_text(const Path& path) {
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+std::string as_text(std::string bytes, const Path& path) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  std::string text = read_file(path);
-  if (text.find('\0') != std::string::npos) {
-    refuse("{} is binary or UTF-16; save it as UTF-8 text", path.string());
+  if (bytes.find('\0') != std::string::npos) {
+    refuse("{} is {}; save it as UTF-8 text", path.string(),
+           is_utf16(bytes) ? "UTF-16" : "not text");
   }
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return text;
+  if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
+  return bytes;
 }
 
 Path follow_links(Path path) {
@@ -133,6 +137,27 @@ std::vector<Path> files_in(const Path& folder, std::string_view extension) {
   }
   std::ranges::sort(files);
   return files;
+}
+
+std::vector<std::string> short_names(std::span<const std::string> paths) {
+  std::vector<std::vector<std::string>> parts;  // from the last one
+  for (const std::string& path : paths) {
+    const Path whole =
+        (std::filesystem::absolute(Path(".") / path) / "").lexically_normal().parent_path();
+    std::ranges::reverse(parts.emplace_back(whole.begin(), whole.end()));
+  }
+  std::vector<std::string> names;
+  for (const std::vector<std::string>& own : parts) {
+    Index shared = 0;
+    for (const std::vector<std::string>& other : parts) {
+      if (other != own)
+        shared = std::max(shared, std::ranges::mismatch(own, other).in1 - own.begin());
+    }
+    Path name;
+    for (Index i = shared; i >= 0; --i) name /= own[i];
+    names.push_back(name);
+  }
+  return names;
 }
 
 void require_writable(const Path& path) {

@@ -33,7 +33,7 @@ Array parse_npy(std::string bytes);
 /// Each array of a file or a folder by its name, to be read only if it is wanted.
 using Shelf = std::map<std::string, std::function<Array()>>;
 
-/// A lone .npy file's array is named "".
+/// A lone .npy or IDX file's array is named "".
 Shelf open_shelf(const Path& path);
 
 /// The file in `folder` that stands for `name`, one of kIdxFiles.

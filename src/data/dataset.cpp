@@ -1,6 +1,7 @@
 #include "ddsweep/data/dataset.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "ddsweep/core/error.hpp"
@@ -56,18 +57,41 @@ Examples Examples::slice(Index first, Index count) const {
   return select(rows);
 }
 
-double Dataset::memory() const { return memory_of(train) + memory_of(test); }
+double Dataset::own_memory() const {
+  return memory_of(train) + memory_of(test) + 4 * real(std::ssize(pool_rows));
+}
+
+double Dataset::memory() const {
+  return own_memory() + (unsplit ? memory_of(unsplit->examples) : 0);
+}
+
+double variance_of(const Targets& targets) {
+  const double rows =
+      real(std::ssize(targets.labels) + std::ssize(targets.values) / targets.outputs);
+  std::vector<double> means(targets.outputs);
+  for (const std::int32_t label : targets.labels) means[label] += 1 / rows;
+  if (targets.are_classes()) {
+    return 1 - std::inner_product(means.begin(), means.end(), means.begin(), 0.0);
+  }
+  const Index count = std::ssize(targets.values);
+  for (Index i = 0; i < count; ++i) means[i % targets.outputs] += targets.values[i] / rows;
+  double variance = 0;
+  for (Index i = 0; i < count; ++i) {
+    variance += std::pow(targets.values[i] - means[i % targets.outputs], 2) / rows;
+  }
+  return variance;
+}
 
 std::string describe(const Dataset& data) {
   std::string text = fmt::format(
       "{}, {}, {}, {}",
       data.teacher_noise ? "new training examples for each seed"
-                         : counted(data.train.size(), "training example"),
+                         : counted(data.pool_size(), "training example"),
       counted(data.test.size(), "test example"), counted(data.shape().inputs, "feature"),
       counted(data.shape().outputs,
               data.test.targets.are_classes() ? "class" : "regression target"));
   for (const std::string& note : data.notes) text += "; " + note;
-  return text;
+  return data.unsplit ? text + "; each seed holds out its own test examples" : text;
 }
 
 }  // namespace ddsweep

@@ -14,6 +14,11 @@ struct TextFile {
   std::string text;
 };
 
+TextFile read_text_file(const Path& path);
+
+/// `what` is such as "a Parquet file".
+[[noreturn]] void refuse_format(const Path& path, std::string_view what);
+
 Reading read_tables(const TextFile& train, const std::optional<TextFile>& test,
                     const DataSettings& settings);
 
@@ -21,9 +26,12 @@ bool is_libsvm(std::string_view text);
 Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
                     const DataSettings& settings);
 
-/// Whether `path` is a folder, or a .npy, .npz or HDF5 file.
+/// Whether `path` is a folder, or a .npy, .npz, IDX or HDF5 file.
 bool holds_arrays(const Path& path);
 Reading read_arrays(const Path& path, const DataSettings& settings);
+
+/// Gives a reading the labels in the files that data.label and data.test_label name.
+void read_label_files(const DataSettings& settings, Reading& reading);
 
 Dataset make_gaussian(const DataSettings& settings);
 Dataset generate(Index dimension, double noise, Index test_samples);

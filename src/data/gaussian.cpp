@@ -34,12 +34,17 @@ Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_t
 
 Dataset make_gaussian(const DataSettings& settings) {
   if (!settings.test.empty() || settings.task == Learning::kClassification ||
+      settings.target_scale == TargetScaling::kStandard ||
       (settings.scale != Scaling::kAuto && settings.scale != Scaling::kNone)) {
     refuse(
         "gaussian data is regression, is never rescaled, and has its own test set; remove "
-        "data.task, data.scale and data.test");
+        "data.task, data.scale, data.target_scale and data.test");
   }
-  return generate(settings.dimension, settings.noise, kTestExamples);
+  require_test_samples(settings.test_samples, kTestExamples);
+  Dataset data = generate(settings.dimension, settings.noise,
+                          settings.test_samples > 0 ? settings.test_samples : kTestExamples);
+  data.checksum = generated_checksum(settings.test_samples);
+  return data;
 }
 
 Dataset generate(Index dimension, double noise, Index test_samples) {

@@ -1,19 +1,30 @@
-// Data that can be swept, but whose curve would mislead. These are warnings, because refusing or
-// repairing such data would cut off the results that are stored under its checksum.
+// Data that can be read, but whose curve would mislead.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "ddsweep/data/dataset.hpp"
+#include "data/split.hpp"
 
 namespace ddsweep {
 
-/// `test_samples` is data.test_samples, which has not been applied to `data` yet.
-std::vector<std::string> hazards_of(const Dataset& data, Index test_samples);
+/// For each row of one table and then the other, the first row that has the same values.
+std::vector<std::int32_t> first_copies(const Table& table, const Table& more = {});
 
-/// Whether a column holds whole numbers that rise in every row. In a sorted table, such ids give
-/// the labels away.
-bool counts_up(const Table& table, Index column);
+/// Whether most rows are copies because the columns take so few values. New examples would then be
+/// copies too, and holding out whole sets of them would overstate the test loss.
+bool are_coarse(const Table& inputs, std::span<const std::int32_t> copies);
+
+std::vector<std::string> warnings_of_copies(std::span<const std::int32_t> copies,
+                                            const HoldOut& sides);
+
+/// Warns if the first `kept` test examples lack classes that the others have.
+void warn_of_lost_classes(const Targets& test, Index kept, std::vector<std::string>& warnings);
+
+/// Whether a column numbers the rows, which gives the labels away in a table that was ever sorted.
+bool looks_like_id(const Table& inputs, Index column, std::string_view name = "");
+
+/// Refuses such a column. `place` and `name` are the column's in its file.
+void refuse_id(const Table& inputs, Index column, Index place, std::string_view name = "");
 
 }  // namespace ddsweep

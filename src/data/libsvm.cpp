@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "data/formats.hpp"
+#include "data/hazards.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 
@@ -109,6 +110,14 @@ Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
     std::vector<Index> ignored = pick_columns("data.ignore", settings.ignore, {}, end - first);
     std::ranges::sort(ignored);
     Reading reading{densify(files[0], first, end, ignored)};
+    const std::vector<Index> real_inputs =
+        pick_columns("data.keep", settings.keep, {}, end - first);
+    for (Index place = 0, column = 0; place < end - first; ++place) {
+      if (std::ranges::binary_search(ignored, place)) continue;
+      if (std::ranges::count(real_inputs, place) == 0)
+        refuse_id(reading.train.inputs, column, place);
+      ++column;
+    }
     if (test) reading.test = densify(files[1], first, end, ignored);
     return reading;
   });

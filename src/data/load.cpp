@@ -2,7 +2,6 @@
 #include <array>
 
 #include "data/formats.hpp"
-#include "data/hazards.hpp"
 #include "ddsweep/core/digest.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
@@ -14,28 +13,28 @@ namespace {
 // Stored results are matched to their data by this: its recipe must not change.
 std::string checksum_of(const Dataset& data) {
   Digest digest;
-  for (const Examples* examples : {&data.train, &data.test}) {
-    const auto& [inputs, targets] = *examples;
+  const auto add = [&](const Examples& examples) {
+    const auto& [inputs, targets] = examples;
     digest.add(
         std::array{real(inputs.rows), real(inputs.columns), inputs.divisor, real(targets.outputs)});
     digest.add(inputs.bytes).add(inputs.reals).add(targets.labels).add(targets.values);
-  }
-  return digest.hex();
+  };
+  add(data.unsplit ? data.unsplit->examples : data.train);
+  add(data.test);
+  if (data.unsplit) digest.add(std::array{real(data.unsplit->held_out)});
+  return digest.add(data.target_scale.factors).hex();
 }
 
-TextFile read_lines(const Path& path) {
-  constexpr std::size_t kLongestLine = 64'000'000;
-  TextFile file{path, with_plain_newlines(read_text(path))};
-  const std::string_view text = file.text;
-  for (std::size_t start = 0; text.size() - start > kLongestLine;) {
-    const std::size_t last = text.substr(start, kLongestLine).rfind('\n');
-    if (last == std::string_view::npos) {
-      refuse("{}: line {} is longer than the limit of {}", file.name,
-             std::ranges::count(text.substr(0, start), '\n') + 1, bytes_text(kLongestLine));
-    }
-    start += last + 1;
+// The job has made the path absolute already, if the file is in its own folder.
+DataSettings with_label_file(const Path& source, DataSettings settings) {
+  const Path beside = absolute(source).parent_path() / settings.label;
+  if (std::error_code ignored; beside.has_extension() && is_regular_file(beside, ignored)) {
+    settings.label = beside;
   }
-  return file;
+  if (!has_label_file(settings) && !settings.test_label.empty()) {
+    refuse("data.test_label needs data.label to name a file too, and '{}' is none", settings.label);
+  }
+  return settings;
 }
 
 Reading read_source(const Path& source, const DataSettings& settings) {
@@ -61,37 +60,26 @@ Reading read_source(const Path& source, const DataSettings& settings) {
     refuse_categories("arrays");
     return read_arrays(source, settings);
   }
-  const TextFile train = read_lines(source);
+  const TextFile train = read_text_file(source);
   const std::optional<TextFile> test =
-      settings.test.empty() ? std::nullopt : std::optional(read_lines(settings.test));
+      settings.test.empty() ? std::nullopt : std::optional(read_text_file(settings.test));
   if (!is_libsvm(train.text)) return read_tables(train, test, settings);
   refuse_categories("LIBSVM data");
   return read_libsvm(train, test, settings);
 }
 
-Dataset read_dataset(const DataSettings& settings) {
-  if (settings.source == "gaussian") return make_gaussian(settings);
-  const Path source =
-      is_named_source(settings.source) ? find_named_set(settings.source) : Path(settings.source);
-  Reading reading = read_source(source, settings);
-  for (const std::string& hazard : reading.hazards) say("warning: {}", hazard);
-  return located(source.string(), [&] { return prepare(std::move(reading), settings); });
-}
-
 }  // namespace
 
 Dataset load_dataset(const DataSettings& settings) {
-  Dataset data = read_dataset(settings);
-  if (settings.test_samples > data.test.size()) {
-    refuse("data.test_samples asks for {}, but {} has only {}", settings.test_samples,
-           settings.source, counted(data.test.size(), "test example"));
-  }
-  for (const std::string& hazard : hazards_of(data, settings.test_samples)) {
-    say("warning: {}", hazard);
-  }
-  if (settings.test_samples > 0) data.test = data.test.slice(0, settings.test_samples);
-  data.checksum =
-      data.teacher_noise ? generated_checksum(settings.test_samples) : checksum_of(data);
+  if (settings.source == "gaussian") return make_gaussian(settings);
+  const Path source =
+      is_named_source(settings.source) ? find_named_set(settings.source) : Path(settings.source);
+  const DataSettings settled = with_label_file(source, settings);
+  Reading reading = read_source(source, settled);
+  if (has_label_file(settled)) read_label_files(settled, reading);
+  Dataset data = located(source.string(), [&] { return prepare(std::move(reading), settled); });
+  for (const std::string& warning : data.warnings) say("warning: {}", warning);
+  data.checksum = checksum_of(data);
   return data;
 }
 

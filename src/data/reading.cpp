@@ -2,12 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <memory>
 #include <unordered_map>
 #include <unordered_set>
-
-#include <utf8proc.h>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/memory.hpp"
@@ -24,23 +20,6 @@ void reserve_large(Flat& flat, Index rows, Index columns) {
   require_room(real(rows), real(columns), sizeof(flat[0]));
   flat.reserve(rows * columns);
   prefer_huge_pages(std::as_writable_bytes(std::span(flat.data(), flat.capacity())));
-}
-
-// One spelling for words that differ only in case, Unicode form, spacing or a final full stop.
-std::string usual_spelling(std::string_view word) {
-  std::string text = lower(word);
-  if (std::ranges::any_of(text, [](unsigned char c) { return c > 127; })) {
-    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded(
-        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
-    if (folded) text = trim(reinterpret_cast<const char*>(folded.get()));
-  }
-  std::ranges::replace_if(
-      text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
-  text.erase(
-      std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-      text.end());
-  if (text.size() > 1 && text.back() == '.') text.pop_back();
-  return text;
 }
 
 }  // namespace
@@ -73,6 +52,24 @@ Table TableBuilder::finish() && {
   return std::move(table_);
 }
 
+void widen(Table& table) {
+  if (table.bytes.empty()) return;
+  require_room(real(table.rows), real(table.columns), sizeof(double));
+  table.reals.resize(table.bytes.size());
+  for (Index row = 0; row < table.rows; ++row) {
+    table.read_row(row, std::span(table.reals).subspan(row * table.columns));
+  }
+  std::string().swap(table.bytes);
+  table.divisor = 1;
+}
+
+void narrow(Table& table) {
+  if (table.reals.empty() || !std::ranges::all_of(table.reals, is_byte)) return;
+  TableBuilder builder(table.columns, table.rows);
+  builder.add_row(table.reals);
+  table = std::move(builder).finish();
+}
+
 void MissingRows::add(const std::string& place) {
   if (++count_ <= Index{kPlacesShown}) places_.push_back(place);
 }
@@ -87,36 +84,33 @@ void MissingRows::settle(Missing policy, std::vector<std::string>& notes) const 
          count_ > Index{kPlacesShown} ? "; and more" : "");
 }
 
-double Dictionary::code_of(std::string_view word) {
-  return real(codes_.try_emplace(usual_spelling(word), size()).first->second);
-}
-
-std::pair<std::vector<std::string>, std::vector<Index>> Dictionary::sorted() const {
-  std::vector<std::string> words;
-  std::vector<Index> places(codes_.size());
-  for (const auto& [word, code] : codes_) {
-    places[code] = std::ssize(words);
-    words.push_back(word);
-  }
-  return {words, places};
-}
-
-void name_classes(const Dictionary& words, Reading& reading) {
-  if (words.size() == 0) return;
-  if (reading.train.labels.columns > 1) {
-    refuse("several labels must all be numbers, for regression");
-  }
-  const auto sorted = words.sorted();
-  reading.class_names = sorted.first;
-  const auto renumber = [&](Table& labels) {
-    TableBuilder builder(1, labels.rows);
-    for (Index row = 0; row < labels.rows; ++row) {
-      builder.add(real(sorted.second.at(std::lround(labels.at(row, 0)))));
+void drop_missing(Labelled& pair, std::span<const Index> columns, Missing policy,
+                  std::vector<std::string>& notes) {
+  MissingRows missing;
+  std::vector<std::int32_t> whole;
+  for (std::int32_t row = 0; row < pair.inputs.rows; ++row) {
+    std::string gap;
+    for (const Table* table : {&pair.inputs, &pair.labels}) {
+      for (Index column = 0; column < table->columns && !table->reals.empty(); ++column) {
+        const double value = table->reals[row * table->columns + column];
+        if (std::isfinite(value)) continue;
+        gap = fmt::format(
+            "row {}, {}", row,
+            table == &pair.labels ? "its label" : fmt::format("column {}", columns[column]));
+        if (std::isinf(value)) refuse("{} is infinite", gap);
+      }
     }
-    labels = std::move(builder).finish();
-  };
-  renumber(reading.train.labels);
-  if (reading.test) renumber(reading.test->labels);
+    if (gap.empty()) {
+      whole.push_back(row);
+    } else {
+      missing.add(gap);
+      pair.dropped.push_back(row);
+    }
+  }
+  missing.settle(policy, notes);
+  if (std::ssize(whole) == pair.inputs.rows) return;
+  pair.inputs = pair.inputs.select(whole);
+  pair.labels = pair.labels.select(whole);
 }
 
 std::string columns_text(std::span<const std::string> names, Index count) {

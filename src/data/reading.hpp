@@ -1,7 +1,6 @@
 // What every file format is read into, before the split, the targets and the scaling.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,7 +12,8 @@ namespace ddsweep {
 
 struct Labelled {
   Table inputs;
-  Table labels;
+  Table labels;                  ///< with no columns, until a file of labels is read
+  std::vector<Index> dropped{};  ///< the rows of the file that are left out, ascending
 };
 
 struct Reading {
@@ -23,8 +23,11 @@ struct Reading {
   bool labels_are_classes = false;       ///< the format says so
   bool byte_images = false;              ///< likewise
   std::vector<std::string> notes;
-  std::vector<std::string> hazards;  ///< those that only the format can see
 };
+
+inline bool is_byte(double value) {
+  return value >= 0 && value <= 255 && value == static_cast<int>(value);
+}
 
 /// Makes a table value by value. It holds bytes for as long as every value is one.
 class TableBuilder {
@@ -33,7 +36,7 @@ class TableBuilder {
   TableBuilder(Index columns, Index expected_rows);
 
   void add(double value) {
-    if (!wide_ && value >= 0 && value <= 255 && value == static_cast<int>(value)) {
+    if (!wide_ && is_byte(value)) {
       return table_.bytes.push_back(static_cast<char>(static_cast<int>(value)));
     }
     if (!wide_) widen();
@@ -52,6 +55,11 @@ class TableBuilder {
   bool wide_ = false;
 };
 
+/// Makes a table hold numbers, if it holds bytes.
+void widen(Table& table);
+/// The reverse, if every value is a byte, as TableBuilder would have done.
+void narrow(Table& table);
+
 /// Refuses at once what could not be held.
 void require_room(double rows, double columns, double bytes_each);
 
@@ -66,20 +74,16 @@ class MissingRows {
   std::vector<std::string> places_;
 };
 
-/// Numbers distinct words, however they are spelt, in the order of first sight.
-class Dictionary {
- public:
-  double code_of(std::string_view word);
-  [[nodiscard]] Index size() const { return std::ssize(codes_); }
-  /// The words in lower case and in alphabetical order, and for each code its place among them.
-  [[nodiscard]] std::pair<std::vector<std::string>, std::vector<Index>> sorted() const;
+/// Leaves out or refuses the rows of arrays that hold a NaN. `columns` are the inputs' places in
+/// their file.
+void drop_missing(Labelled& pair, std::span<const Index> columns, Missing policy,
+                  std::vector<std::string>& notes);
 
- private:
-  std::map<std::string, Index> codes_;
-};
-
-/// Replaces the codes in a reading's labels by alphabetical places, and names its classes.
-void name_classes(const Dictionary& words, Reading& reading);
+/// Whether data.label names a file, whose path is absolute by the time that readers see it.
+inline bool has_label_file(const DataSettings& settings) {
+  std::error_code ignored;
+  return settings.label.starts_with('/') && is_regular_file(Path(settings.label), ignored);
+}
 
 /// The positions that a comma list of names and numbers picks. `names` may be empty.
 std::vector<Index> pick_columns(std::string_view key, std::string_view list,
@@ -88,7 +92,12 @@ std::vector<Index> pick_columns(std::string_view key, std::string_view list,
 /// "'a', 'b', 'c'" or "0 to 12, with no names".
 std::string columns_text(std::span<const std::string> names, Index count);
 
-/// Splits off the test set if there is none, makes the targets and scales the inputs.
+/// Those of the training examples, followed by those of the test examples.
+Targets targets_of(const Reading& reading, Learning task, std::vector<std::string>& notes);
+
+/// Makes the targets, splits off the test set if there is none, and scales the inputs.
 Dataset prepare(Reading reading, const DataSettings& settings);
+
+void require_test_samples(Index wanted, Index present);
 
 }  // namespace ddsweep

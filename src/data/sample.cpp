@@ -9,7 +9,13 @@ Examples draw_examples(const Dataset& data, Index seed, Index count) {
   if (data.teacher_noise) {
     return gaussian_examples(data.shape().inputs, *data.teacher_noise, seed, false, count);
   }
-  return data.train.select(Random(seed, Purpose::kSubset).shuffled(data.train.size(), count));
+  std::vector<std::int32_t> rows =
+      Random(seed, Purpose::kSubset)
+          .shuffled(data.unsplit ? std::ssize(data.pool_rows) : data.train.size(), count);
+  if (!data.unsplit) return data.train.select(rows);
+  for (std::int32_t& row : rows) row = data.pool_rows[row];
+  const auto& [inputs, targets] = data.unsplit->examples;
+  return {data.input_scale.scaled(inputs.select(rows)), targets.select(rows)};
 }
 
 Targets with_label_noise(Targets targets, Index seed, double level) {

@@ -9,15 +9,16 @@ const std::vector<std::string> kNamedSources{"mnist", "fashion-mnist", "gaussian
 
 const Name kTestFraction("data.test_fraction");
 const Name kTestSamples("data.test_samples");
-const Name kLabel("data.label");
 const Name kInputs("data.inputs");
 const Name kIgnore("data.ignore");
+const Name kKeep("data.keep");
 const Name kCategories("data.categories");
 const Name kTask("data.task");
 const Name kScale("data.scale");
 const Name kMissing("data.missing");
 const Name kHeader("data.header");
 const Name kDecimal("data.decimal");
+const Name kCase("data.case");
 
 }  // namespace
 
@@ -44,15 +45,11 @@ std::vector<Parameter> data_parameters() {
        .words = kNamedSources,
        .role = kFixed},
       text(kTestSource, "the test examples, if they are in a file of their own", kPath),
-      {kTestFraction,
-       "otherwise, the share to hold out, the same for every seed",
-       kReal,
-       "0.2",
-       0,
-       1,
-       {},
-       kFixed,
-       if_split},
+      {kTestFraction, "otherwise, the share to hold out", kReal, "0.2", 0, 1, {}, kFixed, if_split},
+      choice(kSplit,
+             "seed: each seed holds out its own share, with copies of a row on one side; fixed: "
+             "one hold-out for all",
+             {"seed", "fixed"}),
       {kTestSamples,
        "use only this many test examples; 0 uses them all",
        kWhole,
@@ -61,11 +58,16 @@ std::vector<Parameter> data_parameters() {
        1e9,
        {},
        kFixed},
-      text(kLabel,
-           "the column to predict, by name or by position from 0 (-1 is the last), or the name of "
-           "an array; a list for several regression targets"),
+      {.key = kLabel,
+       .meaning = "the column to predict, by name or by position from 0 (-1 is the last), the name "
+                  "of an array, or a file of labels; a list for several regression targets",
+       .type = kText,
+       .role = kFixed,
+       .may_name_file = true},
+      text(kTestLabel, "the labels of data.test, if data.label is a file", kPath),
       text(kInputs, "the array of inputs, if the file has several candidates"),
       text(kIgnore, "columns to drop, by name or position"),
+      text(kKeep, "columns to learn from even though they look like ids"),
       text(kCategories, "columns to turn into indicators even though they hold numbers"),
       choice(kTask, "classification or regression, if the labels do not tell",
              {"auto", "classification", "regression"}),
@@ -73,12 +75,18 @@ std::vector<Parameter> data_parameters() {
              "none, unit (divide by 255) or standard; auto is unit for byte images and standard "
              "otherwise",
              {"auto", "none", "unit", "standard"}),
+      choice(kTargetScale,
+             "none or standard, for regression targets; auto is standard if the inputs are "
+             "standardised",
+             {"auto", "none", "standard"}),
       choice(kMissing, "what to do with rows that lack a value: refuse or drop",
              {"refuse", "drop"}),
       choice(kHeader, "whether a table's first row names its columns, if that is not plain",
              {"auto", "true", "false"}),
       choice(kDecimal, "a table's decimal mark, point or comma, if that is not plain",
              {"auto", "point", "comma"}),
+      choice(kCase, "keep or ignore letter case in words; auto ignores it, but asks in short codes",
+             {"auto", "keep", "ignore"}),
       {kDimension,
        "gaussian: the number of inputs",
        kWhole,
@@ -121,7 +129,12 @@ DataSettings data_settings(const Job& job) {
           static_cast<Presence>(place_of(kHeader)),
           static_cast<Decimal>(place_of(kDecimal)),
           job[kDimension].whole(),
-          job[kNoise].number()};
+          job[kNoise].number(),
+          static_cast<Splitting>(place_of(kSplit)),
+          static_cast<TargetScaling>(place_of(kTargetScale)),
+          static_cast<LetterCase>(place_of(kCase)),
+          job[kKeep].text(),
+          job[kTestLabel].text()};
 }
 
 }  // namespace ddsweep

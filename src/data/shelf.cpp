@@ -15,13 +15,16 @@
 namespace ddsweep {
 namespace {
 
-enum class Container : std::uint8_t { kNone, kFolder, kNpy, kZip, kHdf5 };
+enum class Container : std::uint8_t { kNone, kFolder, kNpy, kIdx, kZip, kHdf5 };
 
 Container container_of(const Path& path) {
   if (std::error_code ignored; is_directory(path, ignored)) return Container::kFolder;
   std::string start(6, ' ');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   if (start == "\x93NUMPY" || path.string().ends_with(".npy.gz")) return Container::kNpy;
+  if (path.string().ends_with("-ubyte") || path.string().ends_with("-ubyte.gz")) {
+    return Container::kIdx;
+  }
   if (start.starts_with("PK\x03\x04")) return Container::kZip;
   return start.starts_with("\x89HDF") || hdf5::is_hdf5(path) ? Container::kHdf5 : Container::kNone;
 }
@@ -84,18 +87,16 @@ Shelf zip_shelf(const Path& path) {
   Shelf shelf;
   zip_stat_t entry{};
   for (zip_uint64_t i = 0; zip_stat_index(archive.get(), i, 0, &entry) == 0; ++i) {
-    if (!std::string_view(entry.name).ends_with(".npy")) continue;
+    const std::string_view name = entry.name;
+    if (name.ends_with("/data.pkl")) refuse_format(path, "a PyTorch file");
+    if (name == "xl/workbook.xml" || name == "content.xml") refuse_format(path, "a spreadsheet");
+    if (!name.ends_with(".npy")) continue;
     shelf[Path(entry.name).replace_extension()] = [=] {
       return located(fmt::format("{}: {}", path.string(), entry.name),
                      [&] { return parse_npy(unzip(archive.get(), entry)); });
     };
   }
-  if (shelf.empty()) {
-    refuse(
-        "{} is a zip file with no NumPy arrays; unpack it or, if it is a spreadsheet, save it as "
-        "CSV",
-        path.string());
-  }
+  if (shelf.empty()) refuse_format(path, "a zip archive of other files than NumPy arrays");
   return shelf;
 }
 
@@ -191,6 +192,8 @@ Shelf open_shelf(const Path& path) {
       return zip_shelf(path);
     case Container::kHdf5:
       return hdf5_shelf(path);
+    case Container::kIdx:
+      return {{"", file_loader(path, parse_idx)}};
     default:
       return {{"", file_loader(path, parse_npy)}};
   }

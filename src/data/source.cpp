@@ -1,10 +1,12 @@
 #include "ddsweep/data/source.hpp"
 
 #include "data/formats.hpp"
+#include "data/split.hpp"
 
 namespace ddsweep {
 
 bool DataSource::is_for(const Dataset& data, const Cell& cell) const {
+  if (data.unsplit) return data.seed == cell.seed();
   return !data.teacher_noise ||
          (data.shape() == shape(cell) && data.teacher_noise == cell[kNoise].number());
 }
@@ -16,6 +18,7 @@ Shape DataSource::shape(const Cell& cell) const {
 
 double DataSource::extra_bytes(const Cell& cell) const {
   if (is_for(*first_, cell)) return 0;
+  if (first_->unsplit) return first_->own_memory();
   return sizeof(double) * real(first_->test.size()) * real(shape(cell).inputs + 1);
 }
 
@@ -28,13 +31,15 @@ std::shared_ptr<const SharedData> DataSource::of(const Cell& cell) const {
   }
   lock.unlock();
   auto data = std::make_shared<const SharedData>(
-      generate(shape(cell).inputs, cell[kNoise].number(), first_->test.size()));
+      first_->unsplit ? split_for(first_->unsplit, cell.seed())
+                      : generate(shape(cell).inputs, cell[kNoise].number(), first_->test.size()));
   lock.lock();
   alive_.emplace_back(recent_.emplace_front(data));
   // What models derive from a data set takes up to twice as much again.
   double bytes = 0;
   std::erase_if(recent_,
-                [&](const auto& one) { return (bytes += 3 * one->memory()) > kIdleBytes; });
+                [&](const auto& one) { return (bytes += 3 * one->own_memory()) > kIdleBytes; });
+  if (recent_.size() > kMostIdle) recent_.pop_back();
   return data;
 }
 

@@ -6,8 +6,8 @@
 
 #include "data/formats.hpp"
 #include "data/hazards.hpp"
-#include "data/records.hpp"
 #include "data/table_layout.hpp"
+#include "data/words.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 
@@ -44,8 +44,8 @@ class TableReader {
     const auto pick = [&](std::string_view key, const std::string& list) {
       return pick_columns(key, list, names_, layout.columns);
     };
-    labels_ = pick("data.label", settings.label);
-    if (labels_.empty()) {
+    if (!has_label_file(settings)) labels_ = pick("data.label", settings.label);
+    if (labels_.empty() && !has_label_file(settings)) {
       refuse("set data.label to the column to predict; the columns are {}",
              columns_text(names_, layout.columns));
     }
@@ -53,11 +53,13 @@ class TableReader {
     for (const Index column : pick("data.categories", settings.categories)) {
       columns_[column].forced = true;
     }
+    for (const Index column : pick("data.keep", settings.keep)) columns_[column].is_kept = true;
     for (const Index column : pick("data.ignore", settings.ignore)) {
       is_feature[column] = false;
       notes_.push_back("ignored " + name_of(column));
     }
-    if (layout.has_row_names && is_feature[0] && std::ranges::count(labels_, 0) == 0) {
+    if (layout.has_row_names && is_feature[0] && !columns_[0].is_kept &&
+        std::ranges::count(labels_, 0) == 0) {
       is_feature[0] = false;
       notes_.emplace_back("dropped the column of row names");
     }
@@ -79,52 +81,60 @@ class TableReader {
     std::vector<double> input_row(features_.size());
     std::vector<double> label_row(labels_.size());
     MissingRows missing;
-    for (Records records(text, layout.delimiter); records.next();) {
-      if (records.line() < layout.first_line) continue;
+    std::vector<Index> dropped;
+    Index row = 0;
+    for (Records records(text, layout.delimiter); next_row(records, layout); ++row) {
       const std::span fields = records.fields();
-      if (fields.size() < columns_.size() ||
-          !std::ranges::all_of(fields.subspan(columns_.size()), &std::string_view::empty)) {
-        if (fields[0].starts_with('#')) continue;
-        refuse("line {} has {}, but the table has {}", records.line(),
-               counted(std::ssize(fields), "field"), counted(layout.columns, "column"));
-      }
       line_ = records.line();
+      total_.clear();
+      if (!names_.empty() && std::ranges::equal(fields, names_)) {
+        refuse("line {} repeats the header; remove it", line_);
+      }
       std::optional<Index> gap = read_values(fields, labels_, label_row);
       if (const auto other = read_values(fields, features_, input_row)) gap = other;
       if (gap) {
         missing.add(fmt::format("line {}, {}", line_, name_of(*gap)));
+        dropped.push_back(row);
         continue;
       }
       inputs.add_row(input_row);
       labels.add_row(label_row);
     }
+    if (!total_.empty()) {
+      refuse("{} looks like a row of totals; remove the row, or add the column to data.categories",
+             total_);
+    }
     missing.settle(settings_.missing, notes_);
-    return {std::move(inputs).finish(), std::move(labels).finish()};
+    return {std::move(inputs).finish(), std::move(labels).finish(), dropped};
   }
 
   void finish(Reading& reading) {
-    for (const Index column : labels_) name_classes(columns_[column].words, reading);
     const Index rows = reading.train.inputs.rows + (reading.test ? reading.test->inputs.rows : 0);
     bool any_text = false;
     for (Index i = 0; i < std::ssize(features_); ++i) {
-      if (columns_[features_[i]].is_text) {
+      const Index column = features_[i];
+      if (columns_[column].is_text) {
         any_text = true;
-        note_categories(features_[i], rows);
-      } else if (counts_up(reading.train.inputs, i)) {
-        reading.hazards.push_back(fmt::format(
-            "{} counts up like an id; if it is one, add it to data.ignore", name_of(features_[i])));
+        settle_categories(column, rows);
+      } else if (!columns_[column].is_kept) {
+        refuse_id(reading.train.inputs, i, column, names_.empty() ? "" : names_[column]);
       }
     }
     if (any_text) reading.train.inputs = with_indicators(reading.train.inputs);
     if (any_text && reading.test) reading.test->inputs = with_indicators(reading.test->inputs);
     reading.notes = notes_;
+    for (const Index column : labels_) {
+      name_classes(columns_[column].spellings, settings_.letter_case, reading);
+    }
   }
 
  private:
   struct Column {
     bool is_text = false;
     bool forced = false;
-    Dictionary words;
+    bool is_kept = false;
+    Dictionary spellings;
+    Dictionary::Words words;
   };
 
   [[nodiscard]] std::string name_of(Index column) const {
@@ -132,16 +142,17 @@ class TableReader {
                                                     : fmt::format("column '{}'", names_[column]);
   }
 
-  void note_categories(Index column, Index rows) {
-    const Column& own = columns_[column];
-    if (!own.forced && own.words.size() > std::clamp<Index>(rows / 2, 20, kMostCategories)) {
+  void settle_categories(Index column, Index rows) {
+    Column& own = columns_[column];
+    own.words = own.spellings.words(settings_.letter_case, name_of(column), notes_);
+    const Index count = std::ssize(own.words.names);
+    if (!own.forced && count > std::clamp<Index>(rows / 2, 20, kMostCategories)) {
       refuse(
           "{} has {} different words in {} rows, like names or ids; add it to data.ignore, or to "
           "data.categories",
-          name_of(column), own.words.size(), rows);
+          name_of(column), count, rows);
     }
-    notes_.push_back(
-        fmt::format("encoded {} as {}", name_of(column), counted(own.words.size(), "indicator")));
+    notes_.push_back(fmt::format("encoded {} as {}", name_of(column), counted(count, "indicator")));
   }
 
   void require_same_columns(const TableLayout& layout) const {
@@ -189,17 +200,11 @@ class TableReader {
   double word_code(std::string_view field, Index column) {
     if (is_missing(field)) return NAN;
     Column& own = columns_[column];
-    const Index known = own.words.size();
-    const double code = own.words.code_of(field);
-    if (own.forced || own.words.size() == known) return code;
-    const std::string word = lower(field);
-    const bool repeats_header =
-        !names_.empty() && word == lower(names_[column]) && word.size() > 1 && known > 0;
-    if (word == "total" || word == "sum" || repeats_header) {
-      refuse(
-          "line {}, {}: '{}' looks like a row of totals or a second header; remove the row, or add "
-          "the column to data.categories",
-          line_, name_of(column), field);
+    const Index known = own.spellings.size();
+    const double code = own.spellings.code_of(field);
+    if (own.forced || own.spellings.size() == known) return code;
+    if (const std::string word = lower(field); word == "total" || word == "sum") {
+      total_ = fmt::format("line {}, {}: '{}'", line_, name_of(column), field);
     }
     if (to_number(field) || is_formatted_number(field)) {
       refuse(
@@ -211,19 +216,18 @@ class TableReader {
   }
 
   [[nodiscard]] Table with_indicators(const Table& coded) const {
-    std::vector<std::vector<Index>> places;
     Index width = 0;
     for (const Index column : features_) {
-      places.push_back(columns_[column].words.sorted().second);
-      width += columns_[column].is_text ? std::ssize(places.back()) : 1;
+      width += columns_[column].is_text ? std::ssize(columns_[column].words.names) : 1;
     }
     TableBuilder builder(width, coded.rows);
     for (Index row = 0; row < coded.rows; ++row) {
       for (Index i = 0; i < coded.columns; ++i) {
         const double value = coded.at(row, i);
-        if (!columns_[features_[i]].is_text) builder.add(value);
-        for (Index place = 0; place < std::ssize(places[i]); ++place) {
-          builder.add(places[i][std::lround(value)] == place ? 1 : 0);
+        const Column& own = columns_[features_[i]];
+        if (!own.is_text) builder.add(value);
+        for (Index place = 0; place < std::ssize(own.words.names); ++place) {
+          builder.add(own.words.places[std::lround(value)] == place ? 1 : 0);
         }
       }
     }
@@ -238,19 +242,23 @@ class TableReader {
   std::vector<std::string> notes_;
   Decimal decimal_ = Decimal::kAuto;
   Index line_ = 0;
+  std::string total_;  // where the latest row has a word for a sum that no other row has
 };
 
 }  // namespace
 
 Reading read_tables(const TextFile& train, const std::optional<TextFile>& test,
                     const DataSettings& settings) {
-  const TableLayout layout = located(train.name, [&] { return find_layout(train.text, settings); });
+  const auto layout_of = [&](const TextFile& file) {
+    require_utf8(file.text);
+    return find_layout(file.text, settings);
+  };
+  const TableLayout layout = located(train.name, [&] { return layout_of(train); });
   TableReader reader = located(train.name, [&] { return TableReader(layout, settings); });
   Reading reading;
   reading.train = located(train.name, [&] { return reader.read(train.text, layout); });
   if (test) {
-    reading.test = located(
-        test->name, [&] { return reader.read(test->text, find_layout(test->text, settings)); });
+    reading.test = located(test->name, [&] { return reader.read(test->text, layout_of(*test)); });
   }
   located(train.name, [&] { reader.finish(reading); });
   return reading;

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "data/records.hpp"
+#include "data/reading.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
 
@@ -53,16 +53,31 @@ std::pair<Index, double> usual_size(std::span<const Line> lines) {
                               shares, {}, [](auto& entry) { return entry.second; }));
 }
 
+// As in "18.0   8   307.0", which no field of a table with tabs would hold.
+bool has_several_numbers(const Line& line) {
+  return std::ranges::any_of(line.fields, [](const std::string& field) {
+    std::vector<std::string_view> pieces = split(field, ' ');
+    std::erase(pieces, "");
+    return pieces.size() > 1 && std::ranges::all_of(pieces, is_number);
+  });
+}
+
 // Commas come late because they are also decimal marks, and blanks last because text has them.
 char find_delimiter(std::string_view text) {
   char best = ',';
   double best_share = 0;
+  bool are_blanks_likely = false;
   for (const char candidate : {'\t', ';', '|', ',', ' '}) {
     try {
-      const auto [size, share] = usual_size(sample_lines(text, candidate));
-      const double lead = best_share == 0 ? 0 : candidate == ' ' ? 1 : 0.3;
+      const std::vector<Line> lines = sample_lines(text, candidate);
+      const auto [size, share] = usual_size(lines);
+      const double lead = best_share == 0     ? 0
+                          : candidate != ' '  ? 0.3
+                          : are_blanks_likely ? -1e-9
+                                              : 1;
       if (size > 1 && share > best_share + lead) {
         std::tie(best, best_share) = std::pair(candidate, share);
+        are_blanks_likely = best == '\t' && std::ranges::any_of(lines, has_several_numbers);
       }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the quotes rule this one out
     }
@@ -115,29 +130,34 @@ std::vector<bool> find_text_columns(std::span<const Line> lines, Index columns) 
   return is_text;
 }
 
-bool is_header(const Line& first, std::span<const Line> rest, Index columns) {
+bool is_header(const Line& first, std::span<const Line> rest, Index columns,
+               std::string_view label) {
   const std::vector<bool> is_text = find_text_columns(rest, columns);
   Index words = 0;  // above numbers
   Index numbers = 0;
   bool counts_up = true;  // 0, 1, 2: the names that pandas makes up
-  bool reappears = false;
+  Index repeated = 0;     // words that their columns have again
   for (Index column = 0; column < std::min(columns, first.size()); ++column) {
     const std::string_view field = first.at(column);
     if (is_number(field)) {
       counts_up = counts_up && field == std::to_string(numbers);
       ++numbers;
     } else if (is_text[column]) {
-      reappears = reappears || std::ranges::any_of(rest, [&](const Line& line) {
-                    return line.at(column) == field;
-                  });
+      const auto has_it = [&](const Line& line) { return line.at(column) == field; };
+      repeated += std::ranges::any_of(rest, has_it) ? 1 : 0;
     } else if (!is_missing(field)) {
       ++words;
     }
   }
   const bool has_index = first.at(0).empty();
+  if (counts_up && has_index && columns == 2 && rest[0].at(0) == "0") return true;
   if (counts_up && (numbers >= 5 || (numbers >= 2 && (words > 0 || has_index)))) return true;
-  if (numbers == 0 && !reappears) return true;
-  const bool may_be_made_up = counts_up && numbers >= 3 && !reappears;
+  const bool names_label = !label.empty() && std::ranges::count(first.fields, label) > 0;
+  if (numbers == 0 && (repeated == 0 || words > 0 || names_label)) return true;
+  if (numbers == 0 && 2 * repeated < columns) {
+    refuse("line {} could be a header or data; set data.header to true or false", first.number);
+  }
+  const bool may_be_made_up = counts_up && numbers >= 3 && repeated == 0;
   if (words == 0 && !may_be_made_up) return false;
   if (words > numbers + 1) return true;
   refuse(
@@ -150,10 +170,18 @@ bool is_header(const Line& first, std::span<const Line> rest, Index columns) {
 
 // Titles and notes above a table are short, or padded with empty fields, and start with a word.
 bool is_title(const Line& line, Index columns) {
-  if (is_number(line.at(0))) return false;
+  if (columns == 1) return line.at(0).starts_with('#');
+  if (is_number(line.at(0)) || (columns == 2 && line.at(0).empty())) return false;
   const bool is_comment = line.at(0).starts_with('#') && line.size() != columns;
   return is_comment || line.filled() == 1 ||
          (line.filled() <= 3 && line.filled() < columns - 1 && !line.at(0).empty());
+}
+
+// As "569,30,malignant,benign" above rows of 31 numbers: it is neither a row nor a header.
+bool is_summary(const Line& line, std::span<const Line> rest, Index columns) {
+  if (line.size() >= columns - 1 || !is_number(line.at(0))) return false;
+  const std::vector<bool> is_text = find_text_columns(rest, line.size());
+  return !is_text.back() && !is_number(line.fields.back()) && !is_missing(line.fields.back());
 }
 
 // R's write.table leaves the name of its column of row names out altogether.
@@ -200,24 +228,42 @@ std::optional<double> read_number(std::string_view field, Decimal decimal) {
   return to_number(pointed);
 }
 
-TableLayout find_layout(std::string_view text, const DataSettings& settings) {
+bool next_row(Records& records, const TableLayout& layout) {
+  while (records.next()) {
+    if (records.line() < layout.first_line) continue;
+    const std::span fields = records.fields();
+    if (std::ssize(fields) >= layout.columns &&
+        std::ranges::all_of(fields.subspan(layout.columns), &std::string_view::empty)) {
+      return true;
+    }
+    if (fields[0].starts_with('#')) continue;
+    refuse("line {} has {}, but the table has {}", records.line(),
+           counted(std::ssize(fields), "field"), counted(layout.columns, "column"));
+  }
+  return false;
+}
+
+TableLayout find_layout(std::string_view text, const DataSettings& settings,
+                        std::optional<char> delimiter) {
   TableLayout layout;
-  layout.delimiter = find_delimiter(text);
+  layout.delimiter = delimiter ? *delimiter : find_delimiter(text);
   const std::vector<Line> sample = sample_lines(text, layout.delimiter);
   layout.columns = usual_size(sample).first;
-  if (layout.columns < 2) {
+  if (layout.columns < (has_label_file(settings) ? 1 : 2)) {
     refuse("this is not a table with two or more columns, nor another format that ddsweep reads");
   }
   const auto first = std::ranges::find_if_not(
       sample, [&](const Line& line) { return is_title(line, layout.columns); });
   if (sample.end() - first < 2) refuse("the table has fewer than two rows");
   std::span<const Line> lines(first, sample.end());
+  if (is_summary(lines[0], lines.subspan(1), layout.columns)) lines = lines.subspan(1);
   const auto is_empty_at = [&](const Line& line) { return line.at(layout.columns - 1).empty(); };
   while (layout.columns > 1 && std::ranges::all_of(lines, is_empty_at)) --layout.columns;
 
-  const bool has_header = settings.header == Presence::kAuto
-                              ? is_header(lines[0], lines.subspan(1), layout.columns)
-                              : settings.header == Presence::kYes;
+  const bool has_header =
+      settings.header == Presence::kAuto
+          ? is_header(lines[0], lines.subspan(1), layout.columns, settings.label)
+          : settings.header == Presence::kYes;
   if (has_header) {
     read_header(lines[0], lines.subspan(1), layout);
     lines = lines.subspan(1);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/records.hpp"
 #include "ddsweep/data/settings.hpp"
 
 namespace ddsweep {
@@ -19,7 +20,11 @@ struct TableLayout {
   std::vector<bool> is_text;         ///< for each column, by most of its first values
 };
 
-TableLayout find_layout(std::string_view text, const DataSettings& settings);
+TableLayout find_layout(std::string_view text, const DataSettings& settings,
+                        std::optional<char> delimiter = {});
+
+/// Moves to the next row of data, past comments. Refuses one with the wrong number of fields.
+bool next_row(Records& records, const TableLayout& layout);
 
 bool is_missing(std::string_view field);
 

@@ -68,6 +68,7 @@ void Master::take(Report report, Grace& grace) {
   rows.reserve(report.rows.size());
   const std::function add = [&](Row row) {
     if (!row.ok()) ++summary_.failures[row.details->reason];
+    if (row.has_caveat()) ++summary_.caveats[row.details->reason];
     rows.emplace_back(std::move(row)).provenance = provenance_;
   };
   for (Row& row : report.rows) aliases_.spread(std::move(row), add);

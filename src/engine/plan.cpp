@@ -14,7 +14,9 @@ namespace ddsweep {
 
 namespace {
 
-bool has_several_data_sets(const Job& job) {
+bool has_several_data_sets(const Sweep& sweep) {
+  const Job& job = sweep.job;
+  if (sweep.data.first().unsplit) return job.list(kSeed).back() != 0.0;
   return job.list(kDimension).size() + job.list(kNoise).size() > 2;
 }
 
@@ -23,11 +25,26 @@ double row_bytes(const Sweep& sweep) {
   constexpr double kBareRowBytes = 530;
   constexpr double kSnapshotBytes = 240;
   // With several data sets, the file has a target beside each prediction.
-  const double prediction_bytes = has_several_data_sets(sweep.job) ? 46 : 22;
+  const double prediction_bytes = has_several_data_sets(sweep) ? 46 : 22;
   return kBareRowBytes + 24 * real(std::ssize(sweep.columns)) +
          prediction_bytes * sweep.job[kPredictions].number() *
              real(sweep.data.first().shape().outputs) +
          kSnapshotBytes * real(sweep.model.history_length(sweep.job));
+}
+
+// The start of a sentence that ends with the ways to keep two experiments apart.
+std::string way_to_join(const Header& stored, const Header& header, const Dataset& data) {
+  if (const std::string lists = lists_to_join(stored, header); !lists.empty()) {
+    return fmt::format("To keep both in one file, give {}. Or choose", lists);
+  }
+  const Value split = stored.job[kSplit];
+  const Value scale = stored.job[kTargetScale];
+  const bool is_prepared_anew =
+      (data.unsplit && split != header.job[kSplit]) ||
+      (!data.target_scale.factors.empty() && scale != header.job[kTargetScale]);
+  if (!is_prepared_anew) return "Choose";
+  return fmt::format("To go on with the stored results, give --{}={} --{}={}. Or choose", *kSplit,
+                     split.text(), *kTargetScale, scale.text());
 }
 
 Header header_for(const Sweep& sweep, const Contents* contents) {
@@ -36,17 +53,17 @@ Header header_for(const Sweep& sweep, const Contents* contents) {
                 .shape = sweep.data.first().shape(),
                 .ladders = sweep.ladders(),
                 .program_version = std::string(version()),
-                .started = unix_seconds()};
+                .started = unix_seconds(),
+                .target_variance = variance_of(sweep.data.first().test.targets),
+                .data_warnings = sweep.data.first().warnings};
   if (contents == nullptr || contents->results().rows.empty()) return header;
   const Header& stored = contents->results().header;
   if (is_compatible(stored, header)) header.inherit_axes(stored);
   try {
     require_same_experiment(stored, header, contents->file().string(), "the job");
   } catch (const InputError& error) {
-    const std::string lists = lists_to_join(stored, header);
     refuse("{}\n{} another --out, or discard the stored results with --fresh.", error.what(),
-           lists.empty() ? "Choose"
-                         : fmt::format("To keep both in one file, give {}. Or choose", lists));
+           way_to_join(stored, header, sweep.data.first()));
   }
   return header;
 }
@@ -94,7 +111,7 @@ Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells) {
   Plan plan{
       .cells = std::ssize(cells), .missing = std::ssize(cells), .tasks = make_tasks(sweep, cells)};
   plan.demand = {.rank_bytes = kProgramBytes + sweep.data.first().memory() +
-                               (has_several_data_sets(sweep.job) ? DataSource::kIdleBytes : 0),
+                               (has_several_data_sets(sweep) ? DataSource::kIdleBytes : 0),
                  .task_bytes = largest_memory(plan.tasks),
                  .threads = sweep.model.thread_limits()};
   return plan;

@@ -31,6 +31,12 @@ std::string as_path(const Parameter& parameter, const Assignment& given) {
 
 std::vector<Value> read_values(const Parameter& parameter, const Assignment& given,
                                bool is_zipped) {
+  if (parameter.may_name_file && given.value.find_first_of("./") != std::string::npos) {
+    const std::string path = as_path(parameter, given);
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+      return {Name(path)};
+    }
+  }
   if (parameter.type == Parameter::Type::kText) return {Name(given.value)};
   if (parameter.type == Parameter::Type::kPath) return {Name(as_path(parameter, given))};
   std::vector<Value> values = parse_list(parameter, given.value);

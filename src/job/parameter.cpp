@@ -33,14 +33,19 @@ const Parameter* Schema::find(Name key) const {
   return found == parameters.end() ? nullptr : &*found;
 }
 
+const Parameter* find_axis(std::span<const Parameter> parameters, std::string_view name) {
+  const auto found = std::ranges::find_if(parameters, [&](const Parameter& one) {
+    return one.role == Parameter::Role::kAxis &&
+           (one.name() == name || one.last_part() == name || *one.key == name);
+  });
+  return found == parameters.end() ? nullptr : &*found;
+}
+
 const Parameter& Schema::axis_named(std::string_view name) const {
+  if (const Parameter* found = find_axis(parameters, name)) return *found;
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) {
-    if (parameter.role != Parameter::Role::kAxis) continue;
-    if (names.emplace_back(parameter.name()) == name || parameter.last_part() == name ||
-        *parameter.key == name) {
-      return parameter;
-    }
+    if (parameter.role == Parameter::Role::kAxis) names.push_back(parameter.name());
   }
   refuse("the job has no axis '{}'; did you mean {}?", name, nearest(name, names));
 }

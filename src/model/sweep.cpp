@@ -91,7 +91,10 @@ void Sweep::check_fits_data(const Cell& cell) const {
   if (const Index spare = model.spare_examples(cell); cell.samples() + spare > first.pool_size()) {
     refuse("sweep.samples asks for {}{}, but {} has only {}", cell.samples(),
            spare > 0 ? fmt::format(" and validation for {} more", spare) : "", job[kSource].text(),
-           counted(first.train.size(), "training example"));
+           counted(first.pool_size(), "training example"));
+  }
+  if (job[kPredictions].whole() > 0 && first.unsplit) {
+    refuse("measure.predictions compares seeds on the same test examples; set data.split = fixed");
   }
   if (job[kPredictions].whole() > first.test.size()) {
     refuse("measure.predictions asks for {}, but there are only {}", job[kPredictions].whole(),
@@ -115,6 +118,37 @@ Index Sweep::threshold(const Cell& cell) const {
     (is_enough(middle) ? high : low) = middle;
   }
   return high;
+}
+
+std::optional<std::string> Sweep::missed_threshold() const {
+  constexpr double kNear = 1.15;
+  if (std::max({job.list(kWidth).size(), job.list(kRatio).size(), job.list(kSamples).size()}) < 3) {
+    return std::nullopt;
+  }
+  std::pair<double, Index> below{0, 0};  // the nearest ratios on each side, with their thresholds
+  std::pair<double, Index> above{kInfinity, 0};
+  for (const Block& block : blocks_of(job)) {
+    const Cell resolved = resolve(block.setting);
+    const Index least = threshold(resolved);
+    const Value own_width = resolved[kWidth];
+    for (const Value width : block.widths.empty() ? std::span(&own_width, 1) : block.widths) {
+      const std::pair place(width.number() / real(least), least);
+      if (place.first < 1) {
+        below = std::max(below, place);
+      } else {
+        above = std::min(above, place);
+      }
+    }
+  }
+  const bool is_crossed = below.first > 0 && above.first < kInfinity;
+  if (is_crossed && (below.first > 1 / kNear || above.first < kNear)) return std::nullopt;
+  return fmt::format(
+      "{} the threshold, width {}, so the grid misses any peak there; sweep.ratio gives widths "
+      "around it",
+      is_crossed        ? "no cell is within 15% of"
+      : below.first > 0 ? "every cell is below"
+                        : "no cell is below",
+      (below.first > 0 ? below : above).second);
 }
 
 Cell Sweep::resolve(const Cell& asked) const {

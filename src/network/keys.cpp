@@ -4,7 +4,6 @@ namespace ddsweep::network {
 
 std::vector<Parameter> own_parameters() {
   using enum Parameter::Type;
-  using enum Parameter::Role;
   return {
       {.key = kSwitchPoint,
        .meaning = "width from which weight reuse is off; also `threshold` or `never`",
@@ -54,11 +53,7 @@ std::vector<Parameter> own_parameters() {
        .least = 1,
        .most = 1e9,
        .used_if = {{kPatience, {"0"}, true}}},
-      {.key = kMeasureHistory,
-       .meaning = "losses, errors and norm at log-spaced epochs",
-       .type = kFlag,
-       .fallback = "false",
-       .role = kMeasure}};
+      measure_flag(kMeasureHistory, "losses, errors and norm at log-spaced epochs")};
 }
 
 std::vector<Column> own_columns(const Job& job) {

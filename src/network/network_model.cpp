@@ -30,7 +30,8 @@ void add_layers(Arrays& dump, const std::string& group, const Weights& weights) 
 
 void add_examples(Arrays& dump, const std::string& split, const FloatExamples& set) {
   dump.add(split + "_inputs", to_matrix<float>(set.inputs.table()));
-  dump.add(split + "_targets", to_matrix<float>(set.truth, set.size()));
+  const Eigen::Map<const MatrixOf<float>> padded(set.targets.data(), set.size(), set.stride);
+  dump.add(split + "_targets", padded.leftCols(set.truth.outputs));
 }
 
 class NetworkModel final : public Model {

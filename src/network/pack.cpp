@@ -14,14 +14,16 @@ void add_errors(const FloatExamples& set, RowRange rows, const float* outputs, I
     const std::span output(outputs, set.truth.outputs);
     for (Index k = 0; k < set.truth.outputs; ++k) {
       const double miss = double{output[k]} - set.targets[row * set.stride + k];
-      errors.mse += miss * miss;
+      const double factor = set.scale.factor(k);
+      errors.trained_mse += miss * miss;
+      errors.mse += miss * miss / (factor * factor);
+      if (row < kept) {
+        errors.predictions.push_back(static_cast<float>(output[k] / factor + set.scale.centre(k)));
+      }
     }
     if (set.truth.are_classes()) {
       errors.error +=
           std::ranges::max_element(output) - output.begin() == set.truth.labels[row] ? 0 : 1;
-    }
-    if (row < kept) {
-      errors.predictions.insert(errors.predictions.end(), output.begin(), output.end());
     }
     outputs += set.stride;
   }
@@ -29,14 +31,17 @@ void add_errors(const FloatExamples& set, RowRange rows, const float* outputs, I
 
 }  // namespace
 
-FloatExamples::FloatExamples(const Examples& examples, bool sparse)
+FloatExamples::FloatExamples(const Examples& examples, const Standardiser& target_scale,
+                             bool sparse)
     : inputs(examples.inputs, sparse),
       truth(examples.targets),
+      scale(target_scale),
       stride(round_up(truth.outputs, simd_lanes<float>())),
       targets(examples.size() * stride) {
   for (Index row = 0; row < examples.size(); ++row) {
     for (Index k = 0; k < truth.outputs; ++k) {
-      targets[row * stride + k] = static_cast<float>(truth.at(row, k));
+      targets[row * stride + k] =
+          static_cast<float>((truth.at(row, k) - scale.centre(k)) * scale.factor(k));
     }
   }
 }
@@ -106,6 +111,7 @@ std::vector<Errors> Pack::evaluate(const FloatExamples& set, Index kept) {
   auto unit = activity.begin();
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].mse /= real(set.size());
+    all[i].trained_mse /= real(set.size());
     all[i].error = set.truth.are_classes() ? all[i].error / real(set.size())
                                            : std::numeric_limits<double>::quiet_NaN();
     all[i].dead_units = std::count(unit, unit + output_layers_[i].width(), 0.0F);

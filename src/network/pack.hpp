@@ -7,19 +7,22 @@ namespace ddsweep::network {
 
 /// Examples in the forms that training reads. They must outlive it.
 struct FloatExamples {
-  FloatExamples(const Examples& examples, bool sparse);
+  FloatExamples(const Examples& examples, const Standardiser& target_scale, bool sparse);
 
   [[nodiscard]] Index size() const { return inputs.rows(); }
 
   Inputs inputs;
   const Targets& truth;
+  const Standardiser& scale;
   Index stride;                  ///< the outputs, padded to whole vectors
-  AlignedVector<float> targets;  ///< size x stride
+  AlignedVector<float> targets;  ///< size x stride, standardised
 };
 
+/// In the targets' own units.
 struct Errors {
   double mse = 0;
-  double error = 0;  ///< the share misclassified; NaN for regression
+  double trained_mse = 0;  ///< in those that it is trained in
+  double error = 0;        ///< the share misclassified; NaN for regression
   Index dead_units = 0;
   std::vector<float> predictions;
 };

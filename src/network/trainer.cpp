@@ -37,8 +37,8 @@ Trainer::Trainer(const Sweep& sweep, const Dataset& data, const FloatExamples& t
       threshold_(sweep.threshold(cell)),
       train_(noisy_examples(data, cell, 0, cell.samples())),
       validation_(noisy_examples(data, cell, cell.samples(), regime_.validation_samples)),
-      train_set_(train_, test.inputs.prefers_sparse()),
-      validation_set_(validation_, test.inputs.prefers_sparse()) {}
+      train_set_(train_, data.target_scale, test.inputs.prefers_sparse()),
+      validation_set_(validation_, data.target_scale, test.inputs.prefers_sparse()) {}
 
 std::vector<std::int32_t> Trainer::batch_order(Index epoch) const {
   return Random(seed_, Purpose::kBatchOrder, epoch).shuffled(train_.size(), train_.size());
@@ -66,10 +66,10 @@ void Trainer::judge_epoch(Pack& pack, std::span<Learner* const> learners) const 
     ++learner.epochs;
     if (regime_.patience == 0) {
       learner.best_epoch = learner.epochs;
-    } else if (on_validation[i].mse < learner.best_loss) {
+    } else if (on_validation[i].trained_mse < learner.best_loss) {
       pack.unpack(i, learner.state);
       learner.best = learner.state.weights;
-      learner.best_loss = on_validation[i].mse;
+      learner.best_loss = on_validation[i].trained_mse;
       learner.best_epoch = learner.epochs;
     }
     const bool out_of_patience =

@@ -188,6 +188,7 @@ Row TrainingTask::row_of(const Position& position) const {
     row.set(kWeightNorm, learner.state.weights.norm());
     row.set(kBestEpoch, real(learner.best_epoch));
     row.set(kDeadUnits, real(train.dead_units));
+    if (train.dead_units == learner.width()) row.details.edit().reason = "every unit is dead";
   }
   row.require_finite("training diverged; lower network.step or network.momentum");
   row.set(kEpochs, real(learner.epochs));

@@ -10,7 +10,8 @@ namespace ddsweep::network {
 /// The test examples, which all tasks on one data set share.
 struct TestExamples : FloatExamples {
   explicit TestExamples(const Dataset& data)
-      : FloatExamples(data.test, is_sparse(data.test.inputs)), density(inputs.density()) {}
+      : FloatExamples(data.test, data.target_scale, is_sparse(data.test.inputs)),
+        density(inputs.density()) {}
 
   static const TestExamples& of(const SharedData& data) {
     return data.derived<TestExamples>({}, data);

@@ -90,7 +90,7 @@ class RidgeModel final : public Model {
     const TaskSize size = size_of(sweep, cells);
     const Setup setup(*data, test, cells, held_rows(sweep, routes_of(cells, size)));
     Scorer scorer(sweep, setup, test, {cells, size.may_use_float, began}, reporter);
-    Measurer measurer(sweep, *data, setup, test);
+    Measurer measurer(sweep, setup, test);
     for (const std::span<const Cell> round : rounds_of(sweep.job, cells)) {
       scorer.set_measures(measurer.measure(round, [&] { return reporter.stopping(); }));
       solve(setup.problem, routes_of(round, size), scorer);

@@ -89,7 +89,7 @@ void Scorer::walk_family(std::size_t id, Eigen::Ref<const Columns> basis,
     if (problem.anchor_count() > 0) {
       scaled = rhs;
       scaled.rightCols(problem.anchor_count()) *=
-          anchor_squares.cwiseSqrt().cwiseInverse().asDiagonal();
+          problem.anchor_scale_for(anchor_squares.cwiseSqrt()).asDiagonal();
     }
     visit(id++, problem.anchor_count() > 0 ? scaled : rhs);
   }
@@ -209,6 +209,9 @@ Row Scorer::row_of(Pending& pending, std::size_t i, double seconds) const {
   if (names_solver_) {
     row.set(kSolver, static_cast<double>(pending.solver));
     row.set(kPredictionBits, pending.in_float ? 32 : 64);
+  }
+  for (std::size_t k = 0; k < pending.predictions[i].size() && !test_.centres.empty(); ++k) {
+    pending.predictions[i][k] += static_cast<float>(test_.centres[k % test_.centres.size()]);
   }
   if (kept_examples_ > 0) row.details.edit().predictions = std::move(pending.predictions[i]);
   row.require_finite("the loss or the weight norm overflows; lower the radius or scale the data");

@@ -19,11 +19,12 @@ Matrix draw_anchor_stream(Value anchor, Index seed, Index width, Index outputs) 
   return stream;
 }
 
-std::vector<Answers> noisy_answers(const Examples& train, Index seed,
+std::vector<Answers> noisy_answers(const Dataset& data, const Examples& train, Index seed,
                                    std::span<const double> levels) {
   std::vector<Answers> answers;
   for (const double level : levels) {
-    answers.emplace_back(with_label_noise(train.targets, seed, level), train.size());
+    answers.emplace_back(data.target_scale.centred(with_label_noise(train.targets, seed, level)),
+                         train.size());
   }
   return answers;
 }
@@ -57,7 +58,7 @@ Setup::Setup(const Dataset& data, const TestSet& test, std::span<const Cell> cel
       train(draw_examples(data, cells[0].seed(),
                           std::ranges::max(cells, {}, &Cell::samples).samples())),
       inputs(train.inputs, test.inputs.prefers_sparse()),
-      answers(noisy_answers(train, cells[0].seed(), noise_levels)),
+      answers(noisy_answers(data, train, cells[0].seed(), noise_levels)),
       map(make_features(
           {feature_settings(cells[0]), inputs, cells[0].seed(), cells.back().width()})),
       features(held_rows, cells.back().width(),
@@ -70,7 +71,8 @@ Setup::Setup(const Dataset& data, const TestSet& test, std::span<const Cell> cel
               anchor_stream,
               data.shape().outputs,
               radius_of(std::ranges::max(cells, {}, radius_of)),
-              strictness_for(test.inputs)} {}
+              strictness_for(test.inputs),
+              data.target_scale.factors} {}
 
 Index Setup::level_of(const Cell& cell) const {
   return std::ranges::lower_bound(noise_levels, cell.label_noise()) - noise_levels.begin();

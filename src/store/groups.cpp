@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "store/json.hpp"
 #include "store/migration.hpp"
 
@@ -50,6 +52,29 @@ void read_failures(const hdf5::Group& group, std::span<Row> rows, Checksum& chec
   auto line = lines.begin();
   for (Row& row : rows) {
     if (!row.ok() && line != lines.end()) row.details.edit().reason = *line++;
+  }
+}
+
+// One line for each row that has one: its position, and the text.
+void write_caveats(const hdf5::Group& file, std::span<const Row> rows, Checksum& checksum) {
+  std::string text;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!rows[i].has_caveat()) continue;
+    text += fmt::format("{} {}\n", i, replace_all(rows[i].details->reason, "\n", " "));
+  }
+  if (text.empty()) return;
+  hdf5::Group group = file.add_group("caveats");
+  group.set("reasons", checksum(text));
+  group.close();
+}
+
+void read_caveats(const hdf5::Group& group, std::span<Row> rows, Checksum& checksum) {
+  const std::string text = checksum(group.text("reasons"));
+  for (const std::string_view line : split(trim(text), '\n')) {
+    const std::size_t blank = line.find(' ');
+    const double row = to_number(line.substr(0, blank)).value_or(-1);
+    if (!(row >= 0 && row < real(std::ssize(rows)))) throw hdf5::Error("a caveat has no row");
+    rows[std::lround(row)].details.edit().reason = line.substr(blank + 1);
   }
 }
 
@@ -211,6 +236,7 @@ hdf5::Dataset add_counter(const hdf5::Group& group, const std::string& name, Ind
 
 void write_groups(const hdf5::Group& file, const Results& results, Checksum& checksum) {
   write_failures(file, results.rows, checksum);
+  write_caveats(file, results.rows, checksum);
   write_history(file, results.rows, checksum);
   write_predictions(file, results, checksum);
   write_provenance(file, results.rows, checksum);
@@ -218,6 +244,7 @@ void write_groups(const hdf5::Group& file, const Results& results, Checksum& che
 
 void read_groups(const hdf5::Group& file, Results& results, Checksum& checksum) {
   if (file.has("failures")) read_failures(file.group("failures"), results.rows, checksum);
+  if (file.has("caveats")) read_caveats(file.group("caveats"), results.rows, checksum);
   if (file.has("history")) read_history(file.group("history"), results.rows, checksum);
   if (file.has("predictions")) read_predictions(file.group("predictions"), results, checksum);
   if (file.has("provenance")) read_provenance(file.group("provenance"), results.rows, checksum);

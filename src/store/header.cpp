@@ -39,7 +39,9 @@ std::vector<Difference> incompatibilities(const Header& first, const Header& sec
     found.push_back(
         {"data checksum", first.data_checksum.substr(0, 16), second.data_checksum.substr(0, 16)});
     for (const Parameter& parameter : data_parameters()) {
-      if (parameter.role == Parameter::Role::kFixed) compare(parameter.key);
+      const bool is_in_both = first.job.schema->find(parameter.key) != nullptr &&
+                              second.job.schema->find(parameter.key) != nullptr;
+      if (parameter.role == Parameter::Role::kFixed && is_in_both) compare(parameter.key);
     }
   }
   for (const auto& [setting, ladder] : second.ladders) {

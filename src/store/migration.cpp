@@ -1,4 +1,4 @@
-// This describes the models as they were in 0.2.0, and must not follow their later changes.
+// This describes the models as they were in each format, and must not follow their later changes.
 #include "store/migration.hpp"
 
 #include <algorithm>
@@ -15,10 +15,6 @@ const Name kDiagnostics("measure.diagnostics");
 const Name kTheory("measure.theory");
 const Name kHistory("measure.history");
 
-Parameter measure(Name key) {
-  return {.key = key, .type = kFlag, .fallback = "false", .role = Parameter::Role::kMeasure};
-}
-
 // A program of the user's may have added the feature map.
 std::vector<Parameter> old_ridge_parameters(const std::string& map) {
   const Name features("model.features");
@@ -34,8 +30,8 @@ std::vector<Parameter> old_ridge_parameters(const std::string& map) {
            .used_if = {{features, {"relu", "fourier", "identity"}, true}}},
           {.key = Name("model.bias"), .type = kFlag},
           {.key = Name("model.anchor"), .type = kWord, .words = {"gaussian", "constant"}},
-          measure(kDiagnostics),
-          measure(kTheory)};
+          measure_flag(kDiagnostics),
+          measure_flag(kTheory)};
 }
 
 std::vector<Parameter> old_network_parameters() {
@@ -59,7 +55,7 @@ std::vector<Parameter> old_network_parameters() {
           {.key = Name("network.validation_samples"),
            .type = kWhole,
            .used_if = {{patience, {"0"}, true}}},
-          measure(kHistory)};
+          measure_flag(kHistory)};
 }
 
 void upgrade_columns(std::vector<Column>& columns) {
@@ -165,6 +161,23 @@ void upgrade_format1(Results& results, std::span<const double> ladder) {
   add_provenance(results);
   add_ladders(results, ladder);
   restore_words(results);
+}
+
+void upgrade_format2(Results& results) {
+  Job& job = results.header.job;
+  Schema schema = *job.schema;
+  for (const Parameter& parameter : data_parameters()) {
+    if (parameter.key != kSplit && parameter.key != kTargetScale) continue;
+    if (schema.find(parameter.key) == nullptr) schema.parameters.push_back(parameter);
+    job.values[parameter.key] = {Name(parameter.key == kSplit ? "fixed" : "none")};
+  }
+  job.schema = std::make_shared<Schema>(std::move(schema));
+  if (job.schema->kind != "network") return;
+  const Name dead_units("dead_units");
+  for (Row& row : results.rows) {
+    if (row[dead_units] == real(row.resolved.width()))
+      row.details.edit().reason = "every unit is dead";
+  }
 }
 
 }  // namespace ddsweep

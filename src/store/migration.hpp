@@ -1,4 +1,4 @@
-// From format 1, which had two models built in, to the present one.
+// From earlier formats to the present one. Format 1 had two models built in.
 #pragma once
 
 #include "ddsweep/store/results.hpp"
@@ -12,5 +12,8 @@ std::string format1_history_fields();
 
 /// Adds to the rows and the header what format 1 left to be worked out.
 void upgrade_format1(Results& results, std::span<const double> ladder);
+
+/// Gives the job the one way that there was to split and scale data, and marks dead networks.
+void upgrade_format2(Results& results);
 
 }  // namespace ddsweep

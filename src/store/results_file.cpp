@@ -32,20 +32,29 @@ void write_header(const hdf5::Group& file, const Header& header, Checksum& check
                           })->second;
     file.set("ladder", std::vector<double>(longest.begin(), longest.end()), Type::kInt64);
   }
+  file.set("target_variance", header.target_variance);
+  if (!header.data_warnings.empty()) file.set("data_warnings", join(header.data_warnings, "\n"));
   file.set("started", header.started);
   file.set("updated", header.updated);
   file.set("done_at_start", real(header.done_at_start), Type::kInt64);
 }
 
 Header read_header(const hdf5::Group& file) {
-  return {.data_checksum = file.text("data_checksum"),
-          .shape = {std::lround(file.number("inputs")), std::lround(file.number("outputs"))},
-          .values = {},
-          .libraries = file.text("library_versions"),
-          .program_version = file.text("ddsweep_version"),
-          .started = file.number("started"),
-          .updated = file.number("updated"),
-          .done_at_start = std::lround(file.number("done_at_start"))};
+  Header header{.data_checksum = file.text("data_checksum"),
+                .shape = {std::lround(file.number("inputs")), std::lround(file.number("outputs"))},
+                .values = {},
+                .libraries = file.text("library_versions"),
+                .program_version = file.text("ddsweep_version"),
+                .started = file.number("started"),
+                .updated = file.number("updated"),
+                .done_at_start = std::lround(file.number("done_at_start"))};
+  if (file.has_attribute("target_variance"))
+    header.target_variance = file.number("target_variance");
+  if (file.has_attribute("data_warnings")) {
+    const std::string lines = file.text("data_warnings");
+    for (const std::string_view line : split(lines, '\n')) header.data_warnings.emplace_back(line);
+  }
+  return header;
 }
 
 // Format 1 has the same datasets, but no schema to say what they mean.
@@ -67,6 +76,7 @@ Results read_file_of_format(const hdf5::Group& file, double format) {
   read_groups(file, results, checksum);
   if (checksum.value() != file.number("content_crc32")) throw hdf5::Error("its checksum is wrong");
   if (format == 1) upgrade_format1(results, old_ladder);
+  if (format <= 2) upgrade_format2(results);
   return results;
 }
 

@@ -24,8 +24,8 @@ def drawn(files, *options):
     """The figure that a report has for these files, which is the one that `plot` draws."""
     run(["ddtool", "report", *files.split(), "--out", "page.html", *options])
     page = Path("page.html").read_text()
-    data = json.JSONDecoder().raw_decode(page, page.index('{"claims"'))[0]
-    return data["together"] or data["files"][0]["figures"][0]
+    data = json.JSONDecoder().raw_decode(page, page.index('{"where"'))[0]
+    return (data["together"] or data["sections"][0]["figures"][0])["views"][0]
 
 
 def labels(figure):
@@ -102,7 +102,7 @@ def test_ratios_line_up_across_sample_counts():
         assert cube.test_mse.notnull().all() and cube.width.sel(ratio=2, samples=30).item() == 60
     figure = drawn("results.h5")
     assert labels(figure) == ["10", "30", "400"]
-    assert [marker["x"] for marker in figure["panels"][0]["markers"]] == [1]
+    assert [marker["x"] for line in figure["panels"][0]["lines"] for marker in line["markers"]] == [1, 1, 1]
     assert list(table("ddtool export results.h5 --where width=200..300").width) == [200, 208]
     run("ddsweep run ridge.ini")
     assert "threshold at 1;" in run("ddtool plot ridge.h5 --x ratio").stdout
@@ -112,7 +112,7 @@ def test_the_threshold_as_a_switch_point_is_one_curve_over_sample_counts():
     run("ddsweep run network.ini --sweep.samples=100,200,400 --sweep.width=8")
     figure = drawn("network.h5")
     assert labels(figure) == ["0", "never", "threshold"]
-    assert [series["dots"].count(";") for series in figure["panels"][0]["charts"][0]] == [3, 3, 3]
+    assert [line["dots"].count(";") for line in figure["panels"][0]["lines"]] == [3, 3, 3]
     curves = table("ddtool curves network.h5 --where switch_point=threshold")
     assert list(curves.switch_point) == [3, 6, 12] and set(curves.switch_point_asked) == {"threshold"}
 

@@ -7,7 +7,8 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from support import run
+from scipy.io import savemat
+from support import idx_bytes, run
 
 RNG = np.random.default_rng(0)
 INPUTS, LABELS = RNG.normal(size=(30, 4)).round(3), np.arange(30) % 3
@@ -84,11 +85,54 @@ def test_every_form_is_the_same_data(form):
     assert "nothing to compute" in run(f"ddsweep run {SMALL} --data.source=data --data.label={label}").stderr
 
 
+LABEL_FILES = {
+    "y.txt": lambda path: np.savetxt(path, LABELS),
+    "y.csv": lambda path: FRAME.kind.to_csv(path),
+    "named.txt": lambda path: ("small " + FRAME.kind).to_csv(path, index=False),
+    "one-hot.tsv": lambda path: np.savetxt(path, np.eye(3)[LABELS], "%d", "\t"),
+    "y.npy": lambda path: np.save(path, LABELS),
+    "y.npz": lambda path: np.savez(path, FRAME.kind.to_numpy(str)),
+    "y-idx1-ubyte": lambda path: path.write_bytes(idx_bytes(LABELS.astype(np.uint8))),
+}
+
+
+@pytest.mark.parametrize("name", LABEL_FILES)
+def test_labels_may_be_in_a_file_of_their_own(name):
+    holed = np.where(INPUTS == INPUTS[7, 2], np.nan, INPUTS)
+    np.savez("both.npz", x=holed, y=LABELS)
+    run(f"ddsweep run {SMALL} --data.source=both.npz --data.missing=drop")
+    Path("set").mkdir()
+    np.savetxt("set/x.txt", holed)
+    np.save("set/x.npy", holed)
+    LABEL_FILES[name](Path("set", name))
+    for source, label in (("x.txt", f"set/{name}"), ("x.npy", name if "." in name else f"set/{name}")):
+        options = f"--data.source=set/{source} --data.label={label} --data.missing=drop"
+        assert "nothing to compute" in run(f"ddsweep run {SMALL} {options}").stderr
+
+
+def test_a_file_of_labels_must_fit_its_examples():
+    np.savetxt("x.txt", INPUTS)
+    plan = f"ddsweep plan {SMALL} --data.source=x.txt --data.label=y.txt"
+    np.savetxt("y.txt", LABELS[2:])
+    assert "30 examples, but 28 labels" in run(plan, 2).stderr
+    Path("y.txt").write_text("".join(f"{i},{i % 9}\n" for i in range(30)))
+    assert "decimal comma" in run(plan, 2).stderr
+    np.save("x.npy", INPUTS)
+    assert "1 regression target" in run(plan + " --data.decimal=comma --data.source=x.npy").stdout
+    pd.Series(INPUTS[:, 0]).to_csv("y.txt")
+    assert "1 regression target" in run(plan).stdout
+    pd.Series(INPUTS[:, 0], name="y").to_csv("y.txt", index_label="row")
+    assert "numbers the rows" in run(plan, 2).stderr
+    np.savetxt("y.txt", LABELS)
+    assert "both data.test and data.test_label" in run(plan + " --data.test=x.txt", 2).stderr
+    assert "30 test examples" in run(plan + " --data.test=x.txt --data.test_label=y.txt").stdout
+
+
 def test_named_arrays_need_no_keys_and_may_have_several_targets():
     np.savez("set.npz", x_train=INPUTS, y_train=INPUTS[:, :2], x_test=INPUTS[:5], y_test=INPUTS[:5, :2])
     inputs, targets, said = as_read("--data.source=set.npz")
     np.testing.assert_allclose(inputs, (INPUTS[:5] - INPUTS.mean(0)) / INPUTS.std(0), rtol=1e-6)
-    np.testing.assert_allclose(targets, INPUTS[:5, :2], rtol=1e-6)
+    np.testing.assert_allclose(targets, inputs[:, :2], rtol=1e-6)
     assert "4 features, 2 regression targets" in said
 
 
@@ -124,10 +168,24 @@ def huge_hdf5():
             file.create_dataset(name, (10**9, 1000), "f8", chunks=(10, 10))
 
 
+def save_zip(name):
+    with zipfile.ZipFile("data", "w") as archive:
+        archive.writestr(name, "")
+
+
 BAD_DATA = {
     "ragged": (lambda: save_text(CSV + "1,2\n"), "kind", "data: line 32 has 2 fields"),
     "no label": (lambda: save_text(CSV), "", "the columns are 'a', 'b', 'c', 'd', 'kind'"),
     "UTF-16": (lambda: save_text(CSV, "utf-16"), "kind", "save it as UTF-8"),
+    "Latin-1": (lambda: save_text(CSV.replace("bee", "bée"), "latin-1"), "kind", "line 3 is not UTF-8"),
+    "MATLAB 5": (lambda: save_with(savemat, {"x": INPUTS}), "y", "a MATLAB file older than 7.3, which ddsweep does not read. It reads"),
+    "Parquet": (lambda: save_text("PAR1\x15\0\x15PAR1"), "y", "is a Parquet file"),
+    "ARFF": (lambda: save_text("% Notes\n\n@RELATION set\n@attribute a numeric\n@data\n1,2\n3,4\n"), "1", "is an ARFF file"),
+    "pickled frame": (lambda: FRAME.to_pickle("data"), "kind", "is a Python pickle"),
+    "PyTorch": (lambda: save_zip("set/data.pkl"), "y", "is a PyTorch file"),
+    "Excel": (lambda: save_zip("xl/workbook.xml"), "y", "is a spreadsheet"),
+    "unknown": (lambda: save_with(LABELS.tofile), "y", "which ddsweep does not read"),
+    "ids in an array": (lambda: save_with(np.savez, x=np.c_[INPUTS, np.arange(30)], y=LABELS), "y", "column 4 gives each row its own"),
     "NaN": (lambda: save_with(np.savez, x=np.where(INPUTS == INPUTS[7, 2], np.nan, INPUTS), y=LABELS), "y", "row 7, column 2"),
     "infinity": (lambda: save_with(np.savez, x=INPUTS, y=np.where(LABELS == 2, np.inf, 0)), "y", "row 2, its label is infinite"),
     "mismatch": (lambda: save_with(np.savez, x_train=INPUTS, y_train=LABELS, x_test=INPUTS[:, 1:], y_test=LABELS), "", "test examples have 3"),
@@ -176,14 +234,16 @@ def test_an_empty_override_unsets_a_key():
 def test_data_that_would_mislead_is_swept_with_a_warning():
     assert "warning" not in run(f"ddsweep run {SMALL}").stderr
     FRAME.to_csv("both.csv", index_label="id")
-    said = run(f"ddsweep run {SMALL} --data.source=both.csv --data.test=both.csv --data.label=kind --out b.h5").stderr
-    assert "warning: column 'id' counts up" in said and "warning: 100% of the test examples" in said
+    said = run(f"ddsweep run {SMALL} --data.source=both.csv --data.test=both.csv --data.label=kind --data.keep=id --out b.h5").stderr
+    assert "warning: 100% of the test examples" in said
+    for command in ("status", "claims"):
+        assert "100% of the test examples" in run(f"ddtool {command} b.h5").stdout
 
 
 PUBLISHED = {
-    "winequality-red.csv --data.label=quality": "11 features, 6 classes; classes 3 (10), 4 (53), 5 (681), 6 (638), 7 (199), 8 (18)",
+    "winequality-red.csv --data.label=quality --data.task=classification": "11 features, 6 classes; classes 3 (10), 4 (53), 5 (681), 6 (638), 7 (199), 8 (18)",
     "iris.data --data.label=-1": "4 features, 3 classes; classes iris-setosa (50), iris-versicolor (50), iris-virginica (50)",
-    "mnist_kaggle_sample.csv --data.label=label": "22 training examples, 5 test examples, 784 features, 8 classes",
+    "mnist_kaggle_sample.csv --data.label=label --data.task=classification": "22 training examples, 5 test examples, 784 features, 8 classes",
     "mnist_train_100.csv --data.label=0": "80 training examples, 20 test examples, 784 features, 10 classes",
     "Heart.csv --data.label=AHD --data.missing=drop": "18 features, 2 classes; dropped the column of row names; dropped 6 rows",
     "Heart.csv --data.label=AHD --data.ignore=Ca,Thal": "classes no (164), yes (139)",

@@ -1,5 +1,5 @@
 #include "analysis/keys.hpp"
-#include "ddsweep/analysis/claims.hpp"
+#include "ddsweep/analysis/findings.hpp"
 #include "ddsweep/analysis/statistics.hpp"
 #include "ddsweep/analysis/tables.hpp"
 #include "support.hpp"
@@ -17,13 +17,14 @@ Results told(Settings settings, const Story& story, double noise = 0.02, Index d
                    {"sweep.samples", is_network ? "301" : "100"},
                    {"sweep.seed", "0..4"}});
   Results results{{job_with(settings), "checksum", {1, 1}}, common_columns()};
+  results.header.target_variance = 1;
   results.columns.push_back({paper::kShortTestMse, "loss"});
   Random random(draw, Purpose::kErrorProbe);
   for (const Cell& cell : cells_of(results.header.job)) {
     const auto value = [&] { return story(cell) * std::exp(noise * random.normal()); };
     results.rows.push_back({cell,
                             {{kThreshold, 100},
-                             {kTrainMse, 0},
+                             {kTrainMse, cell.width() < 100 ? 0.5 : 0},
                              {kTestMse, value()},
                              {kWeightNorm, value()},
                              {paper::kShortTestMse, std::exp(noise * random.normal())}}});
@@ -75,7 +76,7 @@ Claim claim_of(const std::string& id, const std::vector<Results>& all) {
     std::ranges::move(split_experiments("made up", make_frame(results)),
                       std::back_inserter(experiments));
   }
-  const std::vector<Claim> claims = check_claims(experiments);
+  const std::vector<Claim> claims = check_claims(experiments, experiments);
   return *std::ranges::find(claims, id, &Claim::id);
 }
 
@@ -136,11 +137,81 @@ TEST(AnalysisClaims, SayWhatAGridLacks) {
             Verdict::kInconclusive);
 }
 
+Findings findings_of(const Results& results) {
+  return find_features(split_experiments("", make_frame(results)).at(0)).at(0);
+}
+
+Results changed(Results results, const std::function<void(Row&)>& change) {
+  std::ranges::for_each(results.rows, change);
+  return results;
+}
+
 TEST(AnalysisFindings, LocateThePeakIfThereIsOne) {
-  EXPECT_EQ(find_features({"", make_frame(told({}, peaked))}).peak_width, 100);
-  const Findings none = find_features({"", make_frame(told({}, falling, 0))});
-  EXPECT_TRUE(std::isnan(none.peak_width));
+  EXPECT_EQ(findings_of(told({}, peaked)).peak.along, 100);
+  const Findings none = findings_of(told({}, falling, 0));
+  EXPECT_TRUE(std::isnan(none.peak.along));
   EXPECT_NEAR(none.norm_correlation, 1, 1e-12);
+}
+
+TEST(AnalysisClaims, TheThresholdIsWhereTheModelInterpolates) {
+  const auto fitting_from = [](Index width) {
+    const Story story = [](const Cell& cell) { return cell.width() == 200 ? 50 : 1; };
+    return changed(told({}, story),
+                   [=](Row& row) { row.set(kTrainMse, row.cell.width() < width ? 0.5 : 0); });
+  };
+  EXPECT_EQ(findings_of(fitting_from(150)).threshold.place, 100);  // the grid has no width between
+  EXPECT_EQ(findings_of(fitting_from(200)).threshold.place, 200);
+  EXPECT_EQ(claim_of("double_descent", {fitting_from(200)}).verdict, Verdict::kSupported);
+  EXPECT_THAT(claim_of("double_descent", {fitting_from(999)}).advice,
+              testing::HasSubstr("never interpolates"));
+}
+
+TEST(AnalysisClaims, EqualLossesAndLossesNearZeroAreNoEvidence) {
+  const Story level = [](const Cell& cell) { return 1 + 1e-6 * peaked(cell); };
+  const Story tiny = [](const Cell& cell) { return 1e-20 * peaked(cell); };
+  for (const Story& story : {level, tiny}) {
+    const Claim claim = claim_of("double_descent", {told({}, story, 0)});
+    EXPECT_EQ(claim.verdict, Verdict::kInconclusive);
+    EXPECT_THAT(claim.advice, testing::HasSubstr("within 1%"));
+  }
+}
+
+TEST(AnalysisClaims, AFallingNormIsSetAgainstWhatTheScaleGives) {
+  const Story slow = [](const Cell& cell) { return std::pow(real(cell.width()), -0.2); };
+  const Claim claim = claim_of("norm_falls", {told({}, slow)});
+  EXPECT_EQ(claim.verdict, Verdict::kSupported);
+  EXPECT_EQ(claim.evidence.at(1).verdict, Verdict::kContradicted);
+}
+
+TEST(AnalysisClaims, SurvivorsDoNotSpeakForFailedSeeds) {
+  const auto failing = [](Index seeds) {
+    return changed(told({}, peaked), [=](Row& row) {
+      if (row.cell.width() == 100 && row.cell.seed() < seeds)
+        row.set_failed(Status::kNotFinite, "diverged");
+    });
+  };
+  const Claim claim = claim_of("double_descent", {failing(2)});
+  EXPECT_EQ(claim.verdict, Verdict::kInconclusive);
+  EXPECT_EQ(claim.evidence[0].left_out, "2 failed");
+  const Frame frame = make_frame(failing(2), {{"width=100"}});
+  EXPECT_EQ(summarise(frame.records, kTestMse).median,
+            std::max({frame.records[2][kTestMse], frame.records[3][kTestMse],
+                      frame.records[4][kTestMse]}));
+  EXPECT_EQ(findings_of(failing(4)).lost_points, 1);
+  EXPECT_NE(findings_of(failing(4)).peak.along, 100);
+}
+
+TEST(AnalysisClaims, APeakAnywhereIsTestedButOneInNoiseIsSeldomSupported) {
+  const Settings network{{"model.kind", "network"}};
+  const Story early = [](const Cell& cell) { return cell.width() == 50 ? 2 : 1; };
+  EXPECT_EQ(claim_of("double_descent", {told(network, early)}).verdict, Verdict::kSupported);
+  int supported = 0;
+  for (Index draw = 0; draw < 200; ++draw) {
+    const Results noise = told(
+        network, [](const Cell&) { return 1; }, 0.5, draw);
+    supported += claim_of("double_descent", {noise}).verdict == Verdict::kSupported ? 1 : 0;
+  }
+  EXPECT_LE(supported, 10);
 }
 
 TEST(AnalysisStatistics, MatchTextbookValues) {

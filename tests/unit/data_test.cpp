@@ -1,10 +1,12 @@
 #include <bit>
+#include <set>
 
 #include "data/array.hpp"
 #include "data/formats.hpp"
 #include "data/hazards.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/data/sample.hpp"
+#include "ddsweep/data/source.hpp"
 #include "support.hpp"
 
 namespace ddsweep {
@@ -135,6 +137,8 @@ TEST(DataTable, RefusesWhatItWouldHaveToGuess) {
       {"y;a\n1;1,234\n0;2,345\n", "decimal mark or a thousands separator"},
       {"y;a\n1;950\n0;2.345\n", "line 3: in '2.345', is that a decimal mark"},
       {"y,a\n1,12%\n0,15%\n", "'12%' looks like a number"},
+      {"y,a,n\nx,p,1\nz,q,2\ny,a,n\nx,p,3\n", "line 4 repeats the header"},
+      {"y,a\n1,2\n0,gr\xf6\xdf\n", "line 3 is not UTF-8"},
       {"y,a\nx,1\nz,2\nx,2\nTotal,5\n", "line 5, column 'y': 'Total'"}};
   for (const auto& entry : cases) {
     EXPECT_THAT([&] { table_of(entry.first); }, refuses(entry.second)) << entry.first;
@@ -151,44 +155,135 @@ TEST(DataPrepare, StandardisesByTheTrainingRowsAlone) {
   expect_holds(data.test.inputs, {{10, 0}, {0, 0}}, 0);
 }
 
+Dataset labelled(const std::function<double(int)>& label_of, const DataSettings& settings = {}) {
+  std::string text = "y,a\n";
+  for (int i = 0; i < 120; ++i) text += fmt::format("{},{}\n", label_of(i), i);
+  return prepare(table_of(text), settings);
+}
+
 TEST(DataPrepare, TellsClassesFromRegression) {
-  const auto labelled = [](int distinct, double step) {
-    std::string text = "y,a\n";
-    for (int i = 0; i < 60; ++i) text += fmt::format("{},{}\n", i % distinct * step, i);
-    return prepare(table_of(text), {});
+  const auto from = [](int least, int distinct, double step) {
+    return labelled([=](int i) { return least + i % distinct * step; });
   };
-  EXPECT_EQ(labelled(20, 3).shape().outputs, 20);
-  EXPECT_FALSE(labelled(2, 0.5).test.targets.are_classes());
-  EXPECT_THAT([&] { labelled(21, 1); }, refuses("set data.task"));
-  EXPECT_THAT([&] { labelled(1, 1); }, refuses("only one class"));
+  EXPECT_EQ(from(0, 20, 1).shape().outputs, 20);
+  EXPECT_EQ(from(1, 3, 1).shape().outputs, 3);
+  EXPECT_EQ(from(-1, 2, 5).shape().outputs, 2);
+  EXPECT_FALSE(from(0, 2, 0.5).test.targets.are_classes());
+  EXPECT_FALSE(from(2, 21, 1).test.targets.are_classes());
+  EXPECT_FALSE(from(0, 21, 2).test.targets.are_classes());
+  EXPECT_THAT([&] { from(0, 21, 1); }, refuses("set data.task"));
+  EXPECT_THAT([&] { from(4, 16, 1); }, refuses("16 different whole numbers from 4 to 19"));
+  EXPECT_THAT([&] { from(0, 3, 2); }, refuses("set data.task"));
+  EXPECT_THAT([&] { from(0, 1, 1); }, refuses("only one class"));
 }
 
-TEST(DataHazards, RepeatsWithinAndAcrossTheSplit) {
-  Dataset data = image_data(64, 3, 0.5, 100);
-  EXPECT_THAT(hazards_of(data, 0), testing::IsEmpty());
-  const Examples pool = data.train;
-  data.test = pool.slice(200, 200);
-  data.train = pool.slice(0, 250);
-  EXPECT_THAT(hazards_of(data, 0), testing::ElementsAre(testing::StartsWith("25% of the test")));
-  data.train = pool.select(std::vector{0, 1, 2, 0, 1});
-  EXPECT_THAT(hazards_of(data, 0),
-              testing::ElementsAre(testing::StartsWith("40% of the training")));
+// Each row has its own number as its target. Some rows have the inputs of earlier ones.
+Reading rows_with_copies(Random& random, Index rows, double share_copied) {
+  Reading reading{{{rows, 3}, {rows, 1}}};
+  std::vector<double>& values = reading.train.inputs.reals;
+  for (Index row = 0; row < rows; ++row) {
+    const Index original = row > 15 && random.uniform() < share_copied ? random.below(row) : row;
+    for (Index i = 0; i < 3; ++i)
+      values.push_back(original < row ? values[3 * original + i] : random.normal());
+    reading.train.labels.reals.push_back(real(row));
+  }
+  return reading;
 }
 
-TEST(DataHazards, TheStartOfASortedTestSet) {
-  Dataset data = image_data(64, 3, 0.5, 300);
-  EXPECT_THAT(hazards_of(data, 60), testing::IsEmpty());
-  std::ranges::sort(data.test.targets.labels);
-  EXPECT_THAT(hazards_of(data, 60), testing::ElementsAre(testing::HasSubstr("lack 2 classes")));
-  EXPECT_THAT(hazards_of(data, 0), testing::IsEmpty());
+TEST(DataSplit, EachSeedHoldsOutWholeSetsOfCopiesAndScalesByTheRest) {
+  for (Index draw = 0; draw < 40; ++draw) {
+    Random random(draw, Purpose::kErrorProbe);
+    const Index rows = 100 + random.below(200);
+    const Reading reading = rows_with_copies(random, rows, 0.2 * real(draw % 4));
+    const std::vector<std::int32_t> copies = first_copies(reading.train.inputs);
+    const DataSource source(prepare(reading, {.task = Learning::kRegression}));
+    std::set<std::vector<double>> tests;
+    for (Index seed = 0; seed < 3; ++seed) {
+      const auto data = source.of(Cell().at(1, seed));
+      const Examples pool = draw_examples(*data, seed, rows - data->test.size());
+      EXPECT_GE(pool.size(), source.first().pool_size());
+      EXPECT_NEAR(real(data->test.size()), 0.2 * real(rows), 3);
+      std::set<Index> trained;
+      for (const double row : pool.targets.values) trained.insert(copies[std::lround(row)]);
+      for (const double row : data->test.targets.values)
+        EXPECT_FALSE(trained.contains(copies[std::lround(row)]));
+      const Eigen::Map<const Matrix> inputs(pool.inputs.reals.data(), pool.size(), 3);
+      EXPECT_LT(inputs.colwise().mean().norm(), 1e-12);
+      EXPECT_NEAR(inputs.squaredNorm(), 3 * real(pool.size()), 1e-9);
+      EXPECT_NEAR(std::pow(data->target_scale.factor(0), -2), variance_of(pool.targets), 1e-7);
+      tests.insert(data->test.targets.values);
+    }
+    EXPECT_EQ(tests.size(), 3);
+  }
 }
 
-TEST(DataHazards, AColumnOfIds) {
-  std::string text = "y,time,Id,size\n";
-  for (int i = 0; i < 30; ++i) text += fmt::format("{},{}.5,{},{}\n", i / 15, i, 2 * i, i % 7);
-  EXPECT_THAT(table_of(text).hazards,
-              testing::ElementsAre(testing::StartsWith("column 'Id' counts up")));
-  EXPECT_THAT(table_of(text, {.label = "y", .ignore = "Id"}).hazards, testing::IsEmpty());
+TEST(DataSplit, CoarseInputsAreSplitAtRandomAndTheOverlapIsTold) {
+  std::string text = "y,a,b\n";
+  for (int i = 0; i < 200; ++i) text += fmt::format("{},{},{}\n", i % 2, i % 3, i % 5);
+  const Dataset data = prepare(table_of(text), {});
+  EXPECT_EQ(data.test.size(), 40);
+  EXPECT_THAT(data.warnings,
+              testing::Contains(testing::StartsWith("100% of the test examples (40 of 40)")));
+}
+
+TEST(DataHazards, AnyOverlapIsToldWhereverItLies) {
+  const Table inputs = image_data(64, 3, 0.5, 10, 12000).train.inputs;
+  Reading reading{{inputs, {inputs.rows, 1}},
+                  Labelled{image_data(64, 3, 0.5, 100).test.inputs, {100, 1}}};
+  for (Table* labels : {&reading.train.labels, &reading.test->labels}) {
+    for (Index row = 0; row < labels->rows; ++row)
+      labels->reals.push_back(row < labels->rows / 2 ? 0 : 1);
+  }
+  EXPECT_THAT(prepare(reading, {}).warnings, testing::IsEmpty());
+  EXPECT_THAT(prepare(reading, {.test_samples = 40}).warnings,
+              testing::ElementsAre(testing::HasSubstr("lack 1 class")));
+  reading.test->inputs.bytes.replace(0, 64, inputs.bytes.substr(inputs.bytes.size() - 64));
+  widen(reading.test->inputs);
+  for (double& value : reading.test->inputs.reals) value = std::round(255 * value);
+  reading.train.inputs.divisor = 1;
+  EXPECT_THAT(prepare(reading, {}).warnings,
+              testing::ElementsAre(testing::HasSubstr("(1 of 100)")));
+}
+
+TEST(DataHazards, AColumnOfIdsMustBeIgnoredOrKept) {
+  const auto with = [](const char* name, const std::function<int(int)>& number_of) {
+    std::string text = fmt::format("y,time,{},size\n", name);
+    for (int i = 0; i < 30; ++i)
+      text += fmt::format("{},{}.5,{},{}\n", i / 15, i, number_of(i), i % 7);
+    return text;
+  };
+  const auto scattered = [](int i) { return i * 7 % 30 * 1000; };
+  for (const std::string& text :
+       {with("n", [](int i) { return 9 * i; }), with("n", [](int i) { return -9 * i; }),
+        with("n", [](int i) { return i * 7 % 30; }), with("patient_id", scattered)}) {
+    EXPECT_THAT([&] { table_of(text); }, refuses("like an id"));
+    EXPECT_EQ(table_of(text, {.label = "y", .ignore = "2"}).train.inputs.columns, 2);
+    EXPECT_EQ(table_of(text, {.label = "y", .keep = "2"}).train.inputs.columns, 3);
+  }
+  EXPECT_EQ(table_of(with("paid", scattered)).train.inputs.columns, 3);
+}
+
+TEST(DataTable, ShortCodesAreNotMergedUnasked) {
+  const std::string letters = "y,x\na,1\nA,2\nb,3\na,4\n";
+  EXPECT_THAT([&] { table_of(letters); }, refuses("are 'A' and 'a' one word or not?"));
+  EXPECT_THAT(table_of(letters, {.label = "y", .letter_case = LetterCase::kKeep}).class_names,
+              testing::ElementsAre("A", "a", "b"));
+  EXPECT_THAT(
+      table_of("y,x\nYes,1\nno,2\nyes,3\n").notes,
+      testing::ElementsAre(testing::StartsWith("merged spellings in the labels: 'Yes' and 'yes'")));
+}
+
+TEST(DataTable, ReadsWhatOnlyLookedLikeAFault) {
+  const auto size_of = [](const std::string& text) {
+    const Table inputs = table_of(text).train.inputs;
+    return std::pair(inputs.rows, inputs.columns);
+  };
+  using Size = std::pair<Index, Index>;
+  EXPECT_EQ(size_of("y,Weekend\n1,Weekday\n0,Weekend\n1,Weekday\n"), Size(3, 2));
+  EXPECT_EQ(size_of("y,lesion\n1,partial\n0,total\n1,partial\n"), Size(3, 2));
+  EXPECT_EQ(size_of("1   2.5  3\t\"a b\"\n0   1.5  4\t\"a b\"\n1   0.5  9\t\"c\"\n"), Size(3, 4));
+  EXPECT_EQ(size_of("1\tsite 1\n0\tsite 2\n1\tsite 1\n"), Size(3, 2));
+  EXPECT_EQ(size_of("3,good,bad\n1,2,3,4,5\n0,2,3,4,6\n1,2,3,4,7\n"), Size(3, 4));
 }
 
 TEST(DataSample, FewerSamplesAndLessNoiseArePartOfMore) {

@@ -32,7 +32,8 @@ std::vector<State> trained(const Examples& examples, const std::vector<Index>& w
         &states.emplace_back(State{scratch_weights(shape, width, 0, 1), {shape, width}}));
   }
   Pack pack(pointers);
-  pack.train_epoch(FloatExamples(examples, sparse),
+  const Standardiser as_they_are;
+  pack.train_epoch(FloatExamples(examples, as_they_are, sparse),
                    Random(0, Purpose::kBatchOrder).shuffled(examples.size(), examples.size()),
                    batch, rates);
   for (std::size_t i = 0; i < states.size(); ++i) pack.unpack(i, states[i]);

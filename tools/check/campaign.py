@@ -64,7 +64,8 @@ class Trial:
         cells = []
         for penalty, radius, noise in zip(*(self.columns[axis][rows] for axis in AXES[2:])):
             dump = self.dump(samples, noise)
-            anchor = dump["anchor"][:width] * radius / np.linalg.norm(dump["anchor"][:width], axis=0)
+            norm = radius / dump.get("target_factors", np.ones(1))
+            anchor = dump["anchor"][:width] * norm / np.linalg.norm(dump["anchor"][:width], axis=0)
             cells.append(reference.RidgeCell(dump["train_targets"], anchor, penalty))
         features = dump["train_features"][:, :width]
         values = list(reference.ridge_values(features, dump["test_features"][:, :width],

@@ -25,7 +25,8 @@ def main() -> int:
 
     if "train_features" in dump:
         cell = reference.RidgeCell(dump["train_targets"], dump["anchor"], settings["penalty"])
-        if not np.allclose(np.linalg.norm(cell.anchor, axis=0), settings["radius"], rtol=1e-9):
+        norms = np.linalg.norm(cell.anchor, axis=0) * dump.get("target_factors", 1)
+        if not np.allclose(norms, settings["radius"], rtol=1e-9):
             parser.error("the anchor's norm is not the radius")
         accuracy = reference.RIDGE_ACCURACY
         expected = next(reference.ridge_values(dump["train_features"], dump["test_features"],

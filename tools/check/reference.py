@@ -98,7 +98,8 @@ def network_values(dump: dict[str, Array], settings: Values) -> Values:
                 velocities[i] = (settings["momentum"] * velocities[i] + gradient
                                  + settings["weight_decay"] * layers[i])
                 layers[i] = layers[i] - settings["step"] * velocities[i]
-    values = {f"{split}_mse": mean_squared_error(activations(dump[f"{split}_inputs"])[1],
-                                                 dump[f"{split}_targets"])
+    factors = dump.get("target_factors", np.ones(1))  # losses are in the targets' own units
+    values = {f"{split}_mse": mean_squared_error(activations(dump[f"{split}_inputs"])[1] / factors,
+                                                 dump[f"{split}_targets"] / factors)
               for split in ("train", "test")}
     return {**values, "weight_norm": float(np.sqrt(sum(np.square(layer).sum() for layer in layers)))}

@@ -1,13 +1,11 @@
 #include "claims.hpp"
 
-#include <cmath>
-
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
 #include "ddsweep/core/text.hpp"
-#include "labels.hpp"
 #include "reading.hpp"
+#include "sentences.hpp"
 
 namespace ddsweep {
 namespace {
@@ -15,52 +13,34 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json evidence_json(const Evidence& evidence) {
-  const char* side = evidence.predicted_above ? "above" : "below";
-  const std::string interval = std::isnan(evidence.low)
-                                   ? "no interval"
-                                   : fmt::format("95% interval {} to {}", value_label(evidence.low),
-                                                 value_label(evidence.high));
   return {{"statistic", evidence.statistic},
-          {"predicted", side},
+          {"predicted", evidence.predicted_above ? "above" : "below"},
           {"bound", evidence.bound},
           {"estimate", evidence.estimate},
           {"interval", {evidence.low, evidence.high}},
           {"seeds", evidence.seeds},
+          {"failed", evidence.failed},
           {"verdict", verdict_name(evidence.verdict)},
-          {"text", fmt::format("{}: {} ({}, {}); predicted {} {}", evidence.statistic,
-                               value_label(evidence.estimate), interval,
-                               counted(evidence.seeds, "seed"), side, evidence.bound)}};
+          {"decides", !evidence.is_aside},
+          {"text", evidence_text(evidence)}};
 }
 
 Json findings_json(const Findings& found) {
-  const auto at = [](double width) {
-    return std::isnan(width) ? "at no width of the grid" : fmt::format("from width {}", width);
-  };
-  const auto shown = [](double value) {
-    return std::isnan(value) ? "undefined" : fmt::format("{:.2f}", value);
-  };
-  Json text = Json::array();
-  if (!std::isnan(found.threshold)) {
-    text = {
-        std::isnan(found.peak_width)
-            ? fmt::format("test loss has no peak; the threshold is at width {}", found.threshold)
-            : fmt::format("test loss peaks at width {}, at {}; the threshold is at {}",
-                          found.peak_width, value_label(found.peak_test_mse), found.threshold),
-        fmt::format("training loss vanishes {}, and training error {}",
-                    at(found.interpolation_width), at(found.zero_error_width)),
-        fmt::format("rank correlation of weight norm with test loss: {} over all cells, {} past "
-                    "the threshold",
-                    shown(found.norm_correlation), shown(found.norm_correlation_past_threshold))};
-  }
   return {{"source", found.source},
-          {"threshold", found.threshold},
-          {"peak_width", found.peak_width},
-          {"peak_test_mse", found.peak_test_mse},
-          {"interpolation_width", found.interpolation_width},
-          {"zero_error_width", found.zero_error_width},
+          {"axis", found.axis},
+          {"statistic", found.statistic},
+          {"threshold", found.threshold.is_reached ? found.threshold.place : kNotMeasured},
+          {"nominal_threshold", found.threshold.nominal},
+          {"peak_at", found.peak.along},
+          {"peak_width", found.peak.width},
+          {"peak_test_mse", found.peak_height},
+          {"interpolation_at", found.interpolation.along},
+          {"interpolation_width", found.interpolation.width},
+          {"zero_error_at", found.zero_error.along},
+          {"zero_error_width", found.zero_error.width},
           {"norm_correlation", found.norm_correlation},
           {"norm_correlation_past_threshold", found.norm_correlation_past_threshold},
-          {"text", text}};
+          {"text", findings_text(found)}};
 }
 
 void print_claims(const Json& all) {
@@ -87,19 +67,31 @@ void print_claims(const Json& all) {
     print_line("In ", found["source"]);
     for (const Json& line : found["text"]) print_line("  ", line);
   }
+  for (const Json& warning : all["warnings"]) print_line("warning: ", warning);
 }
 
 Exit run_claims(const Arguments& arguments) {
-  const Json all = claims_json(read_experiments(arguments.operands, {arguments.texts("where")}));
+  std::vector<Experiment> experiments;
+  Json warnings = Json::array();
+  for (FileGroup& group : read_groups(arguments.operands)) {
+    Frame frame = make_frame(std::move(group.files), selection_of(arguments));
+    for (const std::string& warning : frame.headers[0].data_warnings) {
+      warnings.push_back(fmt::format("{}: {}", group.name, warning));
+    }
+    std::ranges::move(split_experiments(group.name, std::move(frame)),
+                      std::back_inserter(experiments));
+  }
+  Json all = claims_json(experiments, experiments);
+  all["warnings"] = warnings;
   arguments.has("json") ? fmt::print("{}\n", json_text(all, 2)) : print_claims(all);
   return Exit::kDone;
 }
 
 }  // namespace
 
-Json claims_json(std::span<const Experiment> experiments) {
+Json claims_json(std::span<const Experiment> own, std::span<const Experiment> others) {
   Json all{{"claims", Json::array()}, {"findings", Json::array()}};
-  for (const Claim& claim : check_claims(experiments)) {
+  for (const Claim& claim : check_claims(own, others)) {
     Json evidence = Json::array();
     for (const Evidence& one : claim.evidence) evidence.push_back(evidence_json(one));
     all["claims"].push_back({{"id", claim.id},
@@ -109,8 +101,9 @@ Json claims_json(std::span<const Experiment> experiments) {
                              {"evidence", evidence},
                              {"advice", claim.advice}});
   }
-  for (const Experiment& experiment : experiments) {
-    all["findings"].push_back(findings_json(find_features(experiment)));
+  for (const Experiment& experiment : own) {
+    for (const Findings& found : find_features(experiment))
+      all["findings"].push_back(findings_json(found));
   }
   return all;
 }

@@ -23,12 +23,15 @@ struct FigureOptions {
   std::string title;
 };
 
+/// Where failures leave it no finite value, it only marks them.
 struct Dot {
   double x;
   double y;
   double low;
   double high;
   Index seeds;
+  bool has_failures;
+  bool has_caveats;
 };
 
 struct Series {
@@ -39,31 +42,44 @@ struct Series {
 
 /// A vertical line, in the colour of the one curve that it is for, if there is such a one.
 struct Marker {
-  enum class Kind : std::uint8_t { kAtThreshold, kAtSetting };
+  enum class Kind : std::uint8_t { kAtThreshold, kAtNominalThreshold, kAtSetting };
   Kind kind;
   double x;
   std::optional<std::size_t> curve;
 };
 
+/// The points of one curve in one panel, whatever the metric.
+struct Line {
+  std::size_t curve;
+  std::vector<Point> points;
+  std::vector<double> xs;
+  std::vector<Marker> markers;
+};
+
 struct Panel {
   std::string title;
-  std::vector<Marker> markers;
+  std::vector<Line> lines;
+  std::vector<Marker> markers;              ///< those of its lines that are in range, each once
   std::vector<std::vector<Series>> charts;  ///< one for each row
 };
 
 struct ChartRow {
-  std::vector<std::string> labels;  ///< of its metrics
+  std::vector<Name> metrics;
+  std::vector<std::string> labels;
   Scale y;
+  double floor = 0;     ///< the least value that a log scale would reach
+  bool is_cut = false;  ///< whether some values lie below the scale
 };
 
 struct Figure {
   struct Curve {
-    double value;  ///< NaN unless one number tells it from the others
+    double value;  ///< NaN unless one number tells it from the others, or it has a row of a map
     std::string label;
     std::string colour;
   };
 
   std::string title;
+  bool is_mean = false;
   std::string centre;  ///< what lines stand for
   std::string spread;  ///< what lines and bands stand for
   Scale x;
@@ -73,9 +89,14 @@ struct Figure {
   std::vector<ChartRow> rows;
   std::vector<Panel> panels;
   std::string setting_marker;  ///< the label of a line at a width that a setting names
+  bool has_failures = false;
+  std::string caveat;  ///< of the cells that have one
+
+  static constexpr const char* kFailureLabel = "failed seeds";
 
   [[nodiscard]] std::string marker_label(Marker::Kind kind) const {
-    return kind == Marker::Kind::kAtThreshold ? "threshold" : setting_marker;
+    if (kind == Marker::Kind::kAtSetting) return setting_marker;
+    return kind == Marker::Kind::kAtThreshold ? "threshold" : "nominal threshold";
   }
   [[nodiscard]] bool has_numbered_curves() const {
     return std::ranges::none_of(curves, [](const Curve& curve) { return std::isnan(curve.value); });
@@ -87,7 +108,8 @@ struct Figure {
 
 inline constexpr std::size_t kMostPanels = 16;
 
-Figure make_figure(const Frame& frame, const FigureOptions& options);
+/// `points` are the frame's. The figure refers to its records.
+Figure make_figure(const Frame& frame, std::span<const Point> points, const FigureOptions& options);
 
 /// The rows that a figure has when no metric is asked for.
 std::string default_metrics(const Frame& frame);

@@ -12,6 +12,7 @@ namespace ddsweep {
 namespace {
 
 constexpr std::array<const char*, 4> kDashes{"solid", "(6,3)", "(1,3)", "(8,3,1,3)"};
+constexpr const char* kOverHeat = "#e4572e";  // which shows on all of viridis, and on white
 
 // In single quotes gnuplot expands nothing: no backticks, macros or escapes. A quote is joined on
 // as a string of its own, since gnuplot 5.4 rejects a doubled one in some places.
@@ -44,7 +45,7 @@ std::string terminal_for(PictureFormat format, double width, double height) {
 std::string ticks_text(std::span<const Tick> ticks, bool labelled) {
   std::vector<std::string> items;
   for (const Tick& tick : ticks) {
-    items.push_back(fmt::format("{} {:e}", literal(labelled ? tick.label : ""), tick.value));
+    items.push_back(fmt::format("{} {:.17e}", literal(labelled ? tick.label : ""), tick.value));
   }
   return '(' + join(items) + ')';
 }
@@ -59,23 +60,8 @@ std::vector<double> cell_edges(const Scale& scale, std::span<const double> value
   return edges;
 }
 
-// Colours go by rank, so round values stand between the ranks of the curves on either side.
-std::vector<Tick> rank_ticks(std::span<const Figure::Curve> curves) {
-  std::vector<double> values;
-  for (const Figure::Curve& curve : curves) {
-    if (curve.value != kInfinity) values.push_back(curve.value);
-  }
-  const Scale scale = position_scale("", values, std::nullopt);
-  std::vector<Tick> ticks;
-  for (const auto& [value, label] : scale.ticks(6)) {
-    if (value < values.front() || value > values.back()) continue;
-    const Index above =
-        std::max<Index>(std::ranges::lower_bound(values, value) - values.begin(), 1);
-    const double top = scale.share(values[above]);
-    ticks.push_back(
-        {real(above) - (top - scale.share(value)) / (top - scale.share(values[above - 1])), label});
-  }
-  return ticks;
+const char* point_style(Symbol symbol) {
+  return symbol == Symbol::kFailure ? "pointtype 2 pointsize 0.9" : "pointtype 6 pointsize 1.1";
 }
 
 class Script {
@@ -122,13 +108,16 @@ class Script {
 
   [[nodiscard]] std::string marker_style(const Marker& marker) const {
     const std::string colour = marker.curve   ? figure_.curves[*marker.curve].colour
-                               : figure_.heat ? "#b0b0b0"
+                               : figure_.heat ? kOverHeat
                                               : "#555555";
     if (marker.kind == Marker::Kind::kAtSetting) return line_style(colour, 2, 0.9);
+    if (marker.kind == Marker::Kind::kAtNominalThreshold) return line_style(colour, 3, 0.5);
     // Wide and pale, so that a peak or a switch point on top of it does not hide it.
-    return marker.curve || figure_.heat ? line_style(colour, 1, 0.6)
+    return marker.curve || figure_.heat ? line_style(colour, 1, figure_.heat ? 0.9 : 0.6)
                                         : line_style("#d0d0d0", 0, 2.5);
   }
+
+  [[nodiscard]] const char* symbol_colour() const { return figure_.heat ? kOverHeat : "#222222"; }
 
   void add_label(const std::string& text, Spot spot, std::string_view style) {
     add("set label {} at {} {}", literal(text), screen(spot), style);
@@ -142,11 +131,16 @@ class Script {
 
   void add_headings() {
     if (!figure_.title.empty()) add_label(figure_.title, page_.title(), "center font ',9'");
-    for (const auto& [label, curve, marker, start] : page_.legend()) {
+    for (const auto& [label, curve, marker, symbol, start] : page_.legend()) {
       if (curve) {
         add_key_line(label, line_style({*curve, 0, {}}), start);
       } else if (marker) {
         add_key_line(label, marker_style({*marker, 0, {}}), start);
+      } else if (symbol) {
+        add_label(
+            "", {start.x + Page::kSampleLength / 2, start.y},
+            fmt::format("front point {} linecolor '{}'", point_style(*symbol), symbol_colour()));
+        add_label(label, {start.x + Page::kSampleRoom, start.y}, "front");
       } else {
         add_label(label, start, "front");
       }
@@ -155,13 +149,15 @@ class Script {
               "right textcolor '#666666' font ',7'");
   }
 
-  void add_scale(std::string_view axis, const Scale& scale, int ticks, bool labelled) {
-    add("unset logscale {0}\nset {0}range [{1:e}:{2:e}]", axis, scale.least, scale.most);
+  void add_scale(std::string_view axis, const Scale& scale, std::span<const Tick> ticks,
+                 bool labelled) {
+    add("unset logscale {0}\nset {0}range [{1:.17e}:{2:.17e}]", axis, scale.least, scale.most);
     if (scale.log) add("set logscale {}", axis);
-    add("set {}tics {}", axis, ticks_text(scale.ticks(ticks), labelled));
+    add("set {}tics {}", axis, ticks_text(ticks, labelled));
   }
 
-  void add_colour_bar(const Box& bar, const ChartRow& row) {
+  void add_colour_bar(const Box& bar, std::size_t row_index) {
+    const ChartRow& row = figure_.rows[row_index];
     std::vector<std::string> stops;
     for (int i = 0; i <= 16; ++i) {
       stops.push_back(
@@ -169,15 +165,70 @@ class Script {
     }
     add("set palette defined ({})", join(stops));
     if (figure_.heat) {
-      add_scale("cb", row.y, 6, true);
+      add_scale("cb", row.y, page_.bar_ticks(row_index), true);
     } else {
       add("set cbrange [0:{}]\nset cbtics {}", figure_.curves.size() - 1,
-          ticks_text(rank_ticks(figure_.curves), true));
+          ticks_text(page_.bar_ticks(row_index), true));
     }
     add("set colorbox vertical user noborder origin {} size screen {:.4f},{:.4f}",
         screen({bar.left, bar.bottom()}), bar.width / page_.width(), bar.height / page_.height());
     add_label(figure_.heat ? row.y.label : figure_.curve_title, page_.bar_label(bar),
               "center rotate by 90");
+  }
+
+  void add_markers(std::span<const Marker> markers) {
+    for (const Marker& marker : markers) {
+      add("set arrow from first {0:e}, graph 0 to first {0:e}, graph 1 nohead {1} {2}", marker.x,
+          figure_.heat ? "front" : "back", marker_style(marker));
+    }
+  }
+
+  // On a map, the markers of all rows join into one line for each sort.
+  std::vector<std::string> marker_paths(const Panel& panel) {
+    std::vector<std::string> paths;
+    for (const bool is_setting : {false, true}) {
+      const auto is_of_sort = [&](const Marker& one) {
+        return (one.kind == Marker::Kind::kAtSetting) == is_setting;
+      };
+      const auto shown = std::ranges::find_if(panel.markers, is_of_sort);
+      if (shown == panel.markers.end()) continue;
+      std::string rows;
+      bool is_upright = true;
+      for (const Line& line : panel.lines) {
+        const auto own = std::ranges::find_if(line.markers, is_of_sort);
+        if (own == line.markers.end()) continue;
+        is_upright = is_upright && own->x == shown->x;
+        rows += fmt::format("{:.7g} {:.7g}\n", own->x,
+                            figure_.heat->place(figure_.curves[line.curve].value));
+      }
+      if (is_upright) {
+        add_markers({shown, 1});
+      } else {
+        paths.push_back(add_data("x, y; " + figure_.marker_label(shown->kind), rows) +
+                        " with lines " + marker_style(*shown));
+      }
+    }
+    return paths;
+  }
+
+  // A point with no value is marked at the top of its chart.
+  void add_symbols(Symbol symbol, std::span<const Series> chart, const Scale& y,
+                   std::vector<std::string>& layers) {
+    for (const Series& series : chart) {
+      std::string rows;
+      for (const Dot& dot : series.dots) {
+        if (!(symbol == Symbol::kFailure ? dot.has_failures : dot.has_caveats)) continue;
+        const double height = figure_.heat ? figure_.heat->place(figure_.curves[series.curve].value)
+                              : std::isfinite(dot.y) ? std::max(dot.y, y.at_share(0.01))
+                                                     : y.at_share(0.98);
+        rows += fmt::format("{:.7g} {:.7g}\n", figure_.x.place(dot.x), height);
+      }
+      if (rows.empty()) continue;
+      layers.push_back(fmt::format(
+          "{} with points {} linecolor '{}'",
+          add_data(symbol == Symbol::kFailure ? "x, y; failures" : "x, y; caveats", rows),
+          point_style(symbol), symbol_colour()));
+    }
   }
 
   void add_chart(std::size_t index, std::size_t row_index) {
@@ -189,24 +240,24 @@ class Script {
     add("\nset margins screen {:.4f}, screen {:.4f}, screen {:.4f}, screen {:.4f}",
         box.left / page_.width(), box.right() / page_.width(), 1 - box.bottom() / page_.height(),
         1 - box.top / page_.height());
-    add_scale("x", figure_.x, box.width > 2.3 ? 7 : 4, place.x_label.has_value());
-    add_scale("y", y, box.height > 1 ? 7 : 4, place.y_label.has_value());
+    add_scale("x", figure_.x, page_.x_ticks(), place.x_label.has_value());
+    add_scale("y", y, page_.y_ticks(row_index), place.y_label.has_value());
     if (place.x_label) add_label(figure_.x.label, *place.x_label, "center");
     if (place.y_label) add_label(y.label, *place.y_label, "center rotate by 90");
     for (const auto& [line, spot] : place.title) add_label(line, spot, "center");
-    for (const Marker& marker : panel.markers) {
-      add("set arrow from first {0:e}, graph 0 to first {0:e}, graph 1 nohead {1} {2}", marker.x,
-          figure_.heat ? "front" : "back", marker_style(marker));
-    }
+    if (!figure_.heat) add_markers(panel.markers);
     for (std::size_t i = 0; i < place.key.size(); ++i) {
       const std::string colour =
           figure_.curves.size() > 1 ? "#333333" : figure_.colour_of({0, i, {}});
       add_key_line(row.labels[i], line_style(colour, i), place.key[i]);
     }
     add("unset colorbox");
-    if (place.colour_bar) add_colour_bar(*place.colour_bar, row);
+    if (place.colour_bar) add_colour_bar(*place.colour_bar, row_index);
     std::vector<std::string> layers = figure_.heat ? heat_layers(panel.charts[row_index], row.y)
                                                    : line_layers(panel.charts[row_index], row.y);
+    if (figure_.heat) std::ranges::move(marker_paths(panel), std::back_inserter(layers));
+    for (const Symbol symbol : {Symbol::kFailure, Symbol::kCaveat})
+      add_symbols(symbol, panel.charts[row_index], row.y, layers);
     // Draws nothing, but a plot needs a layer, and a colour bar one that uses the palette.
     layers.emplace_back("'+' using 1:(NaN):(1) with lines palette");
     add("plot {}\nunset label\nunset arrow", join(layers, ", \\\n     "));
@@ -214,7 +265,7 @@ class Script {
 
   std::string add_data(const std::string& heading, const std::string& lines) {
     std::string name = fmt::format("$data{}", ++blocks_);
-    data_ += fmt::format("{} << END\n# {}\n{}END\n", name, heading, lines);
+    data_ += fmt::format("{} << END\n# {}\n{}END\n", name, replace_all(heading, "\n", " "), lines);
     return name;
   }
 
@@ -222,16 +273,22 @@ class Script {
     std::vector<std::string> bands;
     std::vector<std::string> lines;
     for (const Series& series : chart) {
-      if (series.dots.empty()) continue;
+      const Index drawn =
+          std::ranges::count_if(series.dots, [](const Dot& dot) { return std::isfinite(dot.y); });
+      if (drawn == 0) continue;
       std::string rows;
       for (const Dot& dot : series.dots) {
+        if (!std::isfinite(dot.y)) {
+          if (!rows.empty() && !rows.ends_with("\n\n")) rows += '\n';  // which breaks the line
+          continue;
+        }
         const auto in_chart = [&](double value) { return std::clamp(value, y.least, y.most); };
         rows += fmt::format("{:.7g} {:.7g} {:.7g} {:.7g}\n", figure_.x.place(dot.x), y.place(dot.y),
                             in_chart(dot.low), in_chart(dot.high));
       }
       const std::string name = add_data(
           "x, centre, band from, band to; curve " + figure_.curves[series.curve].label, rows);
-      if (series.dots.size() == 1) {
+      if (drawn == 1) {
         lines.push_back(fmt::format("{} with yerrorbars pointtype 7 pointsize 0.4 {}", name,
                                     line_style(series)));
         continue;
@@ -269,11 +326,13 @@ class Script {
     std::string rows;
     for (const Series& series : chart) {
       for (const Dot& dot : series.dots) {
+        if (!std::isfinite(dot.y)) continue;
         const Index i = std::ranges::lower_bound(xs, dot.x) - xs.begin();
         rows += fmt::format("{:.7g} {:.7g} {:.7g} {:.7g} {:.7g}\n", x_edges[i], x_edges[i + 1],
                             y_edges[series.curve], y_edges[series.curve + 1], values.place(dot.y));
       }
     }
+    if (rows.empty()) return {};
     return {add_data("x from, x to, y from, y to, value", rows) +
             " using 1:3:1:2:3:4:5 with boxxyerror linewidth 0.3 linecolor palette "
             "fillstyle solid border"};

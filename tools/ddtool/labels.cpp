@@ -47,6 +47,10 @@ std::string scientific_label(double value) {
   return text;
 }
 
+Index letters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+}
+
 std::string viridis(double position) {
   constexpr std::array<std::array<double, 3>, 9> kStops{{{68, 1, 84},
                                                          {71, 45, 123},

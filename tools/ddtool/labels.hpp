@@ -1,10 +1,13 @@
 // The words and colours of figures.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "ddsweep/core/index.hpp"
 
 namespace ddsweep {
 
@@ -19,6 +22,12 @@ std::string value_label(double value);
 
 /// "10⁴", "2.5×10⁻³".
 std::string scientific_label(double value);
+
+Index letters_in(std::string_view text);
+
+/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+inline constexpr std::array<const char*, 7> kKindColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                         "#000000", "#e69f00", "#56b4e9"};
 
 /// The rest of viridis is too pale for lines on white.
 inline constexpr double kBrightestLine = 0.86;

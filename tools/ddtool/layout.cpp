@@ -8,32 +8,11 @@
 namespace ddsweep {
 namespace {
 
-bool is_size(Name axis) { return axis == kWidth || axis == kRatio; }
-
-// In the order in which they claim the x axis.
-std::vector<Name> varying_axes(const Frame& frame) {
-  const std::vector<Point> points = frame.points();
-  std::vector<Name> varying = frame.dimensions;
-  std::erase_if(varying, [&](Name axis) {
-    Value first;
-    return axis == kSeed || std::ranges::none_of(points, [&](Point point) {
-             const Value value = representative(point).at(axis);
-             if (!first.is_used()) first = value;
-             return value.is_used() && value != first;
-           });
-  });
-  std::ranges::stable_sort(varying, {}, [&](Name key) {
-    const Parameter& axis = frame.axis(key);
-    return std::tuple(!is_size(key), key != kMoment, key != kSamples, !axis.is_number(),
-                      !axis.marker.empty());
-  });
-  return varying;
-}
-
 /// The axes that vary, as a figure takes them one by one.
 class FreeAxes {
  public:
-  explicit FreeAxes(const Frame& frame) : frame_(frame), free_(varying_axes(frame)) {}
+  FreeAxes(const Frame& frame, std::span<const Point> points)
+      : frame_(frame), free_(varying_axes(frame, points)) {}
 
   [[nodiscard]] const std::vector<Name>& all() const { return free_; }
 
@@ -42,7 +21,6 @@ class FreeAxes {
     if (std::ranges::count(taken_, axis) > 0) {
       refuse("{} cannot be used twice in a figure", frame_.axis(axis).name());
     }
-    // Width and ratio are one axis, in two units.
     std::erase_if(free_,
                   [&](Name other) { return other == axis || (is_size(other) && is_size(axis)); });
     return taken_.emplace_back(axis);
@@ -79,8 +57,7 @@ class FreeAxes {
   std::vector<Name> taken_;
 };
 
-std::vector<Name> group_with_most_values(const Frame& frame, const FreeAxes& free) {
-  const std::vector<Point> points = frame.points();
+std::vector<Name> group_with_most_values(std::span<const Point> points, const FreeAxes& free) {
   std::vector<Name> best;
   std::size_t most = 0;
   for (const Name axis : free.all()) {
@@ -96,7 +73,7 @@ std::vector<std::vector<Name>> choose_rows(const Frame& frame, const FigureOptio
                                            std::optional<Name> x_metric) {
   std::vector<std::vector<Name>> rows;
   const std::string metrics =
-      options.metrics.value_or(options.heat ? *kTestMse : default_metrics(frame));
+      options.metrics.value_or(options.heat ? *frame.main_metric() : default_metrics(frame));
   for (const std::string_view row : split(metrics, ',')) {
     rows.emplace_back();
     for (const std::string_view name : split(row, '+')) {
@@ -111,14 +88,33 @@ std::vector<std::vector<Name>> choose_rows(const Frame& frame, const FigureOptio
 
 }  // namespace
 
+std::vector<Name> varying_axes(const Frame& frame, std::span<const Point> points) {
+  std::vector<Name> varying = frame.dimensions;
+  std::erase_if(varying, [&](Name axis) {
+    Value first;
+    return axis == kSeed || std::ranges::none_of(points, [&](Point point) {
+             const Value value = representative(point).at(axis);
+             if (!first.is_used()) first = value;
+             return value.is_used() && value != first;
+           });
+  });
+  std::ranges::stable_sort(varying, {}, [&](Name key) {
+    const Parameter& axis = frame.axis(key);
+    return std::tuple(!is_size(key), key != kMoment, key != kSamples, !axis.is_number(),
+                      !axis.marker.empty());
+  });
+  return varying;
+}
+
 std::vector<Value> values_at(Point point, std::span<const Name> axes) {
   std::vector<Value> values;
   for (const Name axis : axes) values.push_back(representative(point).at(axis));
   return values;
 }
 
-Layout choose_layout(const Frame& frame, const FigureOptions& options) {
-  FreeAxes free(frame);
+Layout choose_layout(const Frame& frame, std::span<const Point> points,
+                     const FigureOptions& options) {
+  FreeAxes free(frame, points);
   Layout layout;
   if (const auto& name = options.heat ? options.heat : options.curves) {
     layout.curves = {free.take(frame.axis_named(*name))};
@@ -137,29 +133,26 @@ Layout choose_layout(const Frame& frame, const FigureOptions& options) {
     const bool has_any = !free.all().empty() && frame.axis(free.all().front()).is_number();
     layout.along = free.take(has_any ? free.all().front() : frame.dimensions.front());
   }
-  if (const Parameter& along = frame.axis(layout.along); !along.is_number()) {
-    refuse("--x needs numbers, and {0} has words; try --curves {0}", along.name());
-  }
   free.take_zipped_with(layout.along);
   if (!options.heat) layout.curves = free.with_tied(layout.curves);
   free.take_all(layout.curves);
   free.take_all(layout.panels = free.with_tied(layout.panels));
-  if (layout.curves.empty()) free.take_all(layout.curves = group_with_most_values(frame, free));
+  if (layout.curves.empty()) free.take_all(layout.curves = group_with_most_values(points, free));
   layout.panels.insert(layout.panels.end(), free.all().begin(), free.all().end());
   layout.rows = choose_rows(frame, options, layout.x_metric);
   return layout;
 }
 
 std::string default_metrics(const Frame& frame) {
-  const auto has_any = [&](Name metric) {
-    return std::ranges::any_of(frame.records,
-                               [&](const Record& record) { return !std::isnan(record[metric]); });
-  };
-  std::string metrics = *kTestMse;
+  const std::string main = *frame.main_metric();
+  std::string metrics = main;
   for (const Column& column : frame.metrics) {
-    if (column.estimates_test_loss) metrics.insert(kTestMse->size(), '+' + *column.name);
+    if (column.estimates_test_loss) metrics.insert(main.size(), '+' + *column.name);
   }
-  if (has_any(kTrainMse)) metrics += ',' + *kTrainMse;
+  if (const Name training = frame.main_metric() == kTestMse ? kTrainMse : kTrainError;
+      frame.has_measured(training)) {
+    metrics += ',' + *training;
+  }
   if (frame.has_metric(Name("variance"))) metrics += ",bias_squared+variance+ensemble_mse";
   return metrics;
 }

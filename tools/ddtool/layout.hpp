@@ -13,7 +13,11 @@ struct Layout {
   std::vector<std::vector<Name>> rows;  ///< the metrics that share each chart
 };
 
-Layout choose_layout(const Frame& frame, const FigureOptions& options);
+/// In the order in which they claim the x axis. `points` are the frame's, here and below.
+std::vector<Name> varying_axes(const Frame& frame, std::span<const Point> points);
+
+Layout choose_layout(const Frame& frame, std::span<const Point> points,
+                     const FigureOptions& options);
 
 std::vector<Value> values_at(Point point, std::span<const Name> axes);
 

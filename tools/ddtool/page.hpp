@@ -26,11 +26,15 @@ struct Box {
   [[nodiscard]] Spot centre() const { return {left + width / 2, top + height / 2}; }
 };
 
-/// A label beside a sample of a curve's line or a marker's; with neither, it is a heading.
+/// What is drawn on a point whose cells failed, or have a caveat.
+enum class Symbol : std::uint8_t { kFailure, kCaveat };
+
+/// A label beside a sample of a curve's line, a marker's or a symbol; with none, it is a heading.
 struct LegendEntry {
   std::string label;
   std::optional<std::size_t> curve;
   std::optional<Marker::Kind> marker;
+  std::optional<Symbol> symbol;
   Spot start;
 };
 
@@ -61,11 +65,17 @@ class Page {
   [[nodiscard]] Spot title() const { return {width_ / 2, 0.12}; }
   [[nodiscard]] Spot footnote_end() const { return {width_ - 0.08, height_ - 0.1}; }
   [[nodiscard]] Spot bar_label(const Box& bar) const { return {width_ - 0.08, bar.centre().y}; }
+  [[nodiscard]] std::vector<Tick> x_ticks() const;
+  [[nodiscard]] std::vector<Tick> y_ticks(std::size_t row) const;
+  [[nodiscard]] std::vector<Tick> bar_ticks(std::size_t row) const;
   [[nodiscard]] ChartPlace chart(std::size_t panel, std::size_t row) const;
 
  private:
   /// Returns the lower edge of the title and the legend.
   double place_legend();
+  /// At least `usual`, and enough for the widest of some rows' ticks beside `other` things.
+  [[nodiscard]] double margin_for(std::vector<Tick> (Page::*ticks)(std::size_t) const, double other,
+                                  double usual) const;
   /// From one column of panels to the next.
   [[nodiscard]] double pitch() const;
   /// The room for the lines of titles after their first.
@@ -79,6 +89,8 @@ class Page {
   std::size_t columns_;
   bool has_bar_;
   double width_;
+  double left_margin_;
+  double right_margin_;
   double wrap_height_;
   std::vector<LegendEntry> legend_;
   double top_;  // of the first panels

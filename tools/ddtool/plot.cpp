@@ -66,11 +66,11 @@ Exit run_plot(const Arguments& arguments) {
   }
   if (arguments.has("heat") && arguments.has("curves")) refuse("a heat map has no --curves");
   const Frame frame = read_frame(arguments.operands, selection_of(arguments));
-  const Figure figure =
-      make_figure(frame, {arguments.text("metric"), arguments.text("x"), arguments.text("curves"),
-                          arguments.text("panels"), arguments.text("heat"),
-                          is_log(arguments, "x-scale"), is_log(arguments, "y-scale"),
-                          arguments.has("mean"), arguments.text("title").value_or("")});
+  const Figure figure = make_figure(
+      frame, frame.points(),
+      {arguments.text("metric"), arguments.text("x"), arguments.text("curves"),
+       arguments.text("panels"), arguments.text("heat"), is_log(arguments, "x-scale"),
+       is_log(arguments, "y-scale"), arguments.has("mean"), arguments.text("title").value_or("")});
   if (figure.panels.size() > kMostPanels) {
     refuse("this would take {} panels, from \"{}\" on, and the most is {}; narrow it with --where",
            figure.panels.size(), figure.panels[0].title, kMostPanels);

@@ -36,28 +36,21 @@ Frame read_frame(std::span<const std::string> files, const Selection& selection)
   return make_frame(std::move(all), selection);
 }
 
-std::vector<Experiment> read_experiments(std::span<const std::string> files,
-                                         const Selection& selection) {
-  std::vector<std::pair<std::string, Results>> groups;
-  for (const std::string& file : files) {
-    Results results = read_results(file);
-    const std::string name = Path(file).filename();
-    const auto same = std::ranges::find_if(groups, [&](const auto& group) {
-      return is_same_experiment(group.second.header, results.header);
+std::vector<FileGroup> read_groups(std::span<const std::string> files) {
+  const std::vector<std::string> names = short_names(files);
+  std::vector<FileGroup> groups;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    Results results = read_results(files[i]);
+    auto same = std::ranges::find_if(groups, [&](const FileGroup& group) {
+      return std::ranges::all_of(group.files, [&](const NamedResults& file) {
+        return is_same_experiment(file.results.header, results.header);
+      });
     });
-    if (same == groups.end()) {
-      groups.emplace_back(name, std::move(results));
-    } else {
-      same->second.absorb(std::move(results), same->first, name);
-      same->first += ", " + name;
-    }
+    if (same == groups.end()) same = groups.emplace(same);
+    same->name += (same->name.empty() ? "" : ", ") + names[i];
+    same->files.push_back({names[i], std::move(results)});
   }
-  std::vector<Experiment> experiments;
-  for (auto& [name, results] : groups) {
-    std::ranges::move(split_experiments(name, make_frame(std::move(results), selection)),
-                      std::back_inserter(experiments));
-  }
-  return experiments;
+  return groups;
 }
 
 }  // namespace ddsweep

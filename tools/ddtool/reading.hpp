@@ -14,8 +14,12 @@ Selection selection_of(const Arguments& arguments);
 /// The files as one table.
 Frame read_frame(std::span<const std::string> files, const Selection& selection);
 
-/// The files joined wherever they are of one experiment, and split by setting.
-std::vector<Experiment> read_experiments(std::span<const std::string> files,
-                                         const Selection& selection);
+/// Files of one experiment, such as those of its shards.
+struct FileGroup {
+  std::string name;  ///< theirs, with only as many folders as tell them from the others
+  std::vector<NamedResults> files;
+};
+
+std::vector<FileGroup> read_groups(std::span<const std::string> files);
 
 }  // namespace ddsweep

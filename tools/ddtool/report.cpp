@@ -3,146 +3,87 @@
 
 #include "claims.hpp"
 #include "commands.hpp"
-#include "ddsweep/analysis/completion.hpp"
+#include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/files.hpp"
 #include "ddsweep/core/text.hpp"
-#include "ddsweep/store/store.hpp"
-#include "embedded/kReportCharts.hpp"
+#include "ddsweep/job/axis_values.hpp"
 #include "embedded/kReportPage.hpp"
 #include "embedded/kReportScript.hpp"
 #include "embedded/kReportStyle.hpp"
-#include "figure.hpp"
 #include "labels.hpp"
 #include "reading.hpp"
+#include "sentences.hpp"
+#include "views.hpp"
 
 namespace ddsweep {
 namespace {
 
 using ReportJson = nlohmann::ordered_json;
 
-ReportJson scale_json(const Scale& scale) {
-  ReportJson ticks = ReportJson::array();
-  for (const Tick& tick : scale.ticks(6)) ticks.push_back({tick.value, tick.label});
-  return {{"label", scale.label}, {"log", scale.log},        {"least", scale.least},
-          {"most", scale.most},   {"zeroAt", scale.zero_at}, {"ticks", ticks}};
+// One record for each cell, in a frame that may have one for each snapshot.
+std::vector<const Record*> cells_in(const Frame& frame) {
+  std::vector<const Record*> cells;
+  for (const Record& record : frame.records) cells.push_back(&record);
+  if (!frame.has_axis_named(*kMoment)) return cells;
+  std::ranges::stable_sort(cells, {}, &Record::cell);
+  cells.erase(std::ranges::unique(cells, {}, &Record::cell).begin(), cells.end());
+  return cells;
 }
 
-// As text, which is a tenth of the memory of JSON values, and keeps only the digits that are shown.
-std::string dots_text(std::span<const Dot> dots) {
-  std::string text;
-  for (const Dot& dot : dots) {
-    text +=
-        fmt::format("{:.9g} {:.5g} {:.5g} {:.5g} {};", dot.x, dot.y, dot.low, dot.high, dot.seeds);
+// The latest job, with the values that are drawn in place of its lists, since stored results can
+// come from several jobs. A report is for sharing, so it names files without their folders.
+Settings drawn_settings(const Frame& frame) {
+  const Job& job = frame.headers[0].job;
+  Settings settings = settings_of(job);
+  for (const Parameter& parameter : job.schema->parameters) {
+    const std::string text = job[parameter.key].text();
+    if (text.starts_with('/')) settings[*parameter.key] = short_names({&text, 1})[0];
   }
-  return text;
+  for (const Name size : {kWidth, kRatio}) settings.erase(*size);
+  for (const Name key : frame.dimensions) {
+    if (key == kMoment) continue;
+    const bool is_zipped = std::ranges::count(job.zipped, key) > 0;
+    const std::vector<Value> drawn = frame.values_of(key);
+    const std::span<const Value> listed = job.list(key);
+    const bool is_as_listed =
+        is_zipped && drawn == sorted_set(std::vector(listed.begin(), listed.end()));
+    settings[*key] = list_text(frame.axis(key), is_as_listed ? listed : drawn);
+  }
+  return settings;
 }
 
-ReportJson panel_json(const Figure& figure, const Panel& panel) {
-  ReportJson json{
-      {"title", panel.title}, {"markers", ReportJson::array()}, {"charts", ReportJson::array()}};
-  for (const Marker& marker : panel.markers) {
-    json["markers"].push_back(
-        {{"x", marker.x},
-         {"label", figure.marker_label(marker.kind)},
-         {"colour", marker.curve ? figure.curves[*marker.curve].colour : "#777777"}});
-  }
-  for (const auto& chart : panel.charts) {
-    ReportJson& all = json["charts"].emplace_back(ReportJson::array());
-    for (const Series& series : chart) {
-      all.push_back({{"curve", series.curve},
-                     {"metric", series.metric},
-                     {"colour", figure.colour_of(series)},
-                     {"dots", dots_text(series.dots)}});
-    }
-  }
-  return json;
-}
-
-std::string report_metrics(const Frame& frame) {
-  std::string metrics = default_metrics(frame);
-  const std::string shown = '+' + replace_all(metrics, ",", "+") + '+';
-  for (const Column& column : frame.metrics) {
-    const std::string& name = *column.name;
-    const auto has_it = [&](const Record& record) {
-      return record.measured() && std::isfinite(record[column.name]);
-    };
-    if (is_outcome(column.name) && shown.find('+' + name + '+') == std::string::npos &&
-        std::ranges::any_of(frame.records, has_it)) {
-      metrics += ',' + name;
-    }
-  }
-  return metrics;
-}
-
-ReportJson figure_json(const std::string& title, const Frame& frame,
-                       std::optional<std::string> x = {}) {
-  FigureOptions options{.metrics = report_metrics(frame), .x = std::move(x)};
-  const Figure figure = make_figure(frame, options);
-  ReportJson json{{"title", title},
-                  {"spread", figure.spread},
-                  {"curveTitle", figure.curve_title},
-                  {"allPanels", figure.panels.size()},
-                  {"x", {{"auto", scale_json(figure.x)}}}};
-  for (const Figure::Curve& curve : figure.curves) {
-    json["curves"].push_back({{"label", curve.label}, {"colour", curve.colour}});
-  }
-  for (const ChartRow& row : figure.rows) {
-    json["rows"].push_back({{"labels", row.labels}, {"y", {{"auto", scale_json(row.y)}}}});
-  }
-  for (const Panel& panel :
-       std::span(figure.panels).first(std::min(figure.panels.size(), kMostPanels))) {
-    json["panels"].push_back(panel_json(figure, panel));
-  }
-  for (const bool log : {false, true}) {
-    const char* name = log ? "log" : "linear";
-    options.log_x = options.log_y = log;
-    const Figure forced = make_figure(frame, options);
-    json["x"][name] = scale_json(forced.x);
-    for (std::size_t i = 0; i < forced.rows.size(); ++i) {
-      json["rows"][i]["y"][name] = scale_json(forced.rows[i].y);
-    }
-  }
-  return json;
-}
-
-ReportJson figures_json(const Results& results, const std::vector<std::string>& where) {
+ReportJson figures_json(const FileGroup& group, const Frame& frame, const Selection& selection) {
   ReportJson figures = ReportJson::array();
-  const Frame frame = make_frame(results, {where});
-  if (std::ranges::none_of(frame.records, &Record::measured)) return figures;
-  figures.push_back(figure_json("", frame));
+  const auto add = [&](ReportJson figure) {
+    if (!figure.is_null()) figures.push_back(std::move(figure));
+  };
+  add(views_json("", frame));
   if (can_choose_penalty(frame)) {
-    const Frame chosen = make_frame(results, {where, false, "loo_mse"});
-    if (std::ranges::any_of(chosen.records, &Record::measured)) {
-      figures.push_back(figure_json("With the penalty that leave-one-out picks", chosen));
-    }
+    add(views_json("With the penalty that leave-one-out picks",
+                   make_frame(group.files, {selection.where, false, "loo_mse"})));
   }
-  if (std::ranges::any_of(frame.records,
-                          [](const Record& record) { return !record.details->history.empty(); })) {
-    figures.push_back(figure_json("During training", make_frame(results, {where, true}), *kMoment));
+  if (frame.has_histories()) {
+    add(views_json("During training", make_frame(group.files, {selection.where, true}), *kMoment));
   }
   return figures;
 }
 
-ReportJson file_json(const std::string& file, const std::vector<std::string>& where) {
-  const Results results = read_results(file);
-  const Header& header = results.header;
-  const Completion completion = completion_of(results);
-  ReportJson failures = ReportJson::array();
-  for (const auto& [reason, failure] : completion.failures) {
-    failures.push_back(fmt::format("{}: {} (first: {})", counted(failure.count, "cell"), reason,
-                                   cell_text(failure.first, header.job)));
-  }
-  // A report is for sharing, so it names files without the folders that they are in.
-  Settings job = settings_of(header.job);
-  for (const Name key : {kSource, kTestSource}) {
-    if (job.contains(*key)) job[*key] = (Path(job[*key]) / "").parent_path().filename();
-  }
-  return {{"name", Path(file).filename()},
-          {"summary",
-           fmt::format("{} on {}: {} of {} done, {} failed, {} missing", job[*kKind], job[*kSource],
-                       grouped(completion.done), counted(completion.cells, "cell"),
-                       grouped(completion.failed), grouped(completion.missing()))},
-          {"figures", figures_json(results, where)},
-          {"failures", failures},
+ReportJson section_json(const FileGroup& group, const Frame& frame, const Selection& selection) {
+  const Header& header = frame.headers[0];
+  const std::vector<const Record*> cells = cells_in(frame);
+  Troubles troubles;
+  for (const Record* cell : cells) troubles.add(*cell);
+  const auto count = [&](auto holds) { return grouped(std::ranges::count_if(cells, holds)); };
+  const Settings job = drawn_settings(frame);
+  return {{"name", group.name},
+          {"summary", fmt::format("{} on {}: {} of {} done, {} failed, {} missing", job.at(*kKind),
+                                  job.at(*kSource), count(&Record::measured),
+                                  counted(std::ssize(cells),
+                                          selection.where.empty() ? "cell" : "selected cell"),
+                                  count(&Record::failed), count(&Record::missing))},
+          {"warnings", header.data_warnings},
+          {"figures", figures_json(group, frame, selection)},
+          {"troubles", trouble_lines(troubles, header.job)},
           {"job", settings_text(job)},
           {"provenance",
            {{"ddsweep", header.program_version},
@@ -152,16 +93,33 @@ ReportJson file_json(const std::string& file, const std::vector<std::string>& wh
 }
 
 // Files of unrelated grids would make more panels than anyone could read.
-ReportJson together_json(std::span<const std::string> files,
-                         const std::vector<std::string>& where) {
+ReportJson together_json(std::span<const FileGroup> groups, const Selection& selection) {
   constexpr std::size_t kMostTogether = 6;
-  if (files.size() == 1) return nullptr;
-  const Frame frame = read_frame(files, {where});
-  if (std::ranges::none_of(frame.records, &Record::measured) ||
-      make_figure(frame, {}).panels.size() > kMostTogether) {
-    return nullptr;
+  if (groups.size() == 1) return nullptr;
+  std::vector<NamedResults> files;
+  for (const FileGroup& group : groups)
+    files.insert(files.end(), group.files.begin(), group.files.end());
+  ReportJson figure = views_json("", make_frame(std::move(files), selection));
+  return !figure.is_null() && figure["views"][0]["panels"].size() <= kMostTogether ? figure
+                                                                                   : nullptr;
+}
+
+ReportJson report_json(std::span<const FileGroup> groups, const Selection& selection) {
+  ReportJson data{{"where", selection.where}, {"together", together_json(groups, selection)}};
+  std::vector<Experiment> experiments;
+  std::vector<std::size_t> starts{0};
+  for (const FileGroup& group : groups) {
+    Frame frame = located(group.name, [&] { return make_frame(group.files, selection); });
+    data["sections"].push_back(section_json(group, frame, selection));
+    std::ranges::move(split_experiments(group.name, std::move(frame)),
+                      std::back_inserter(experiments));
+    starts.push_back(experiments.size());
   }
-  return figure_json("", frame);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    data["sections"][i].update(claims_json(
+        std::span(experiments).subspan(starts[i], starts[i + 1] - starts[i]), experiments));
+  }
+  return data;
 }
 
 Exit run_report(const Arguments& arguments) {
@@ -173,15 +131,13 @@ Exit run_report(const Arguments& arguments) {
     refuse("--out must end in .html, and {} does not", out.string());
   }
   require_writable(out);
-  ReportJson data = claims_json(read_experiments(files, {arguments.texts("where")}));
+  ReportJson data = report_json(read_groups(files), selection_of(arguments));
   data["title"] = arguments.text("title").value_or("Double descent report");
-  data["together"] = together_json(files, arguments.texts("where"));
-  for (const std::string& file : files) {
-    data["files"].push_back(file_json(file, arguments.texts("where")));
-  }
+  data["stamp"] = unix_seconds();  // a browser may hold the choices made in an earlier report
+  for (int step = 0; step < 64; ++step) data["viridis"].push_back(viridis(step / 63.0));
 
   std::string page = replace_all(kReportPage, "/*STYLE*/", kReportStyle);
-  page = replace_all(page, "/*SCRIPT*/", fmt::format("{}\n{}", kReportCharts, kReportScript));
+  page = replace_all(page, "/*SCRIPT*/", kReportScript);
   // Last, so that no marker is looked for in users' text; with no "<", it cannot end its element.
   write_file(out, replace_all(page, "/*DATA*/", replace_all(json_text(data, -1), "<", "\\u003c")));
   say("wrote {}", out.string());

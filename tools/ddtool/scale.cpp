@@ -31,7 +31,9 @@ std::vector<Tick> linear_ticks(const Scale& scale, int count) {
        static_cast<double>(i) * step <= scale.most; ++i) {
     const double value = static_cast<double>(i) * step;
     const bool plain = std::abs(value) >= 1e-3 && std::abs(value) < 1e6;
-    ticks.push_back({value, plain ? fmt::format("{:.8g}", value) : value_label(value)});
+    ticks.push_back({value, plain || (value != 0 && step < 0.01 * std::abs(value))
+                                ? fmt::format("{:.8g}", value)
+                                : value_label(value)});
   }
   return ticks;
 }
@@ -63,7 +65,8 @@ std::vector<Tick> log_ticks(const Scale& scale, int count) {
 
 double Scale::place(double value) const {
   if (!log) return value;
-  return value == 0 && zero_at > 0 ? zero_at : std::max(value, least / 1e3);
+  if (value > 0) return value;
+  return value == 0 && zero_at > 0 ? zero_at : least / 1e3;
 }
 
 double Scale::share(double value) const {
@@ -77,7 +80,25 @@ double Scale::at_share(double share) const {
 }
 
 std::vector<Tick> Scale::ticks(int count) const {
-  return log && most > 5 * least ? log_ticks(*this, count) : linear_ticks(*this, count);
+  if (names.empty())
+    return log && most > 5 * least ? log_ticks(*this, count) : linear_ticks(*this, count);
+  std::vector<Tick> all;
+  for (const std::size_t i : spread_over(names.size(), 2 * std::size_t(count))) {
+    all.push_back({static_cast<double>(i), names[i]});
+  }
+  return all;
+}
+
+std::vector<Tick> Scale::ticks_along(int count, double letters) const {
+  const auto collide = [&](const Tick& left, const Tick& right) {
+    return letters * (share(right.value) - share(left.value)) <
+           real(letters_in(left.label) + letters_in(right.label)) / 2 + 1;
+  };
+  std::vector<Tick> all = ticks(count);
+  while (count > 2 && std::ranges::adjacent_find(all, collide) != all.end()) all = ticks(--count);
+  // A narrow log scale has evenly spaced numbers, which crowd at its upper end however few.
+  all.erase(std::unique(all.begin(), all.end(), collide), all.end());
+  return all;
 }
 
 Scale value_scale(std::string label, std::span<const double> values, bool log, double floor) {
@@ -110,6 +131,20 @@ Scale position_scale(std::string label, std::vector<double> values, std::optiona
   }
   add_margins(scale, 0.025, 0.025);
   return scale;
+}
+
+Scale named_scale(std::string label, std::vector<std::string> names) {
+  const double most = real(std::ssize(names)) - 0.5;
+  return {.label = std::move(label), .least = -0.5, .most = most, .names = std::move(names)};
+}
+
+std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> places;
+  const std::size_t taken = std::min(count, most);
+  for (std::size_t i = 0; i < taken; ++i) {
+    places.push_back(taken == 1 ? 0 : (2 * i * (count - 1) + taken - 1) / (2 * (taken - 1)));
+  }
+  return places;
 }
 
 }  // namespace ddsweep

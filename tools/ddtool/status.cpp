@@ -6,11 +6,10 @@
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/store/contents.hpp"
 #include "labels.hpp"
+#include "sentences.hpp"
 
 namespace ddsweep {
 namespace {
-
-constexpr std::size_t kReasonsShown = 20;
 
 void print_status(const std::string& file) {
   const Contents store(file);
@@ -39,15 +38,10 @@ void print_status(const std::string& file) {
                  duration_text(real(completion.missing()) / completion.cells_per_second));
     }
   }
-  std::size_t shown = 0;
-  for (const auto& [reason, failure] : completion.failures) {
-    if (shown++ >= kReasonsShown) continue;
-    fmt::print("{} failed: {}\n  first: {}\n", counted(failure.count, "cell"), reason,
-               cell_text(failure.first, header.job));
+  for (const std::string& line : trouble_lines(completion.troubles, header.job)) {
+    fmt::print("{}\n", line);
   }
-  if (shown > kReasonsShown) {
-    fmt::print("`ddtool export` has the other {} reasons\n", shown - kReasonsShown);
-  }
+  for (const std::string& warning : header.data_warnings) fmt::print("warning: {}\n", warning);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "ddsweep/core/error.hpp"
 #include "drawing.hpp"
+#include "labels.hpp"
 
 namespace ddsweep {
 namespace {
@@ -29,16 +30,15 @@ class Canvas {
   /// Positions are shares of the width and the height, from the bottom left.
   void line(double from_x, double from_y, double to_x, double to_y, const std::string& colour,
             int spacing) {
-    from_y = std::clamp(from_y, 0.0, 1.0);
-    to_y = std::clamp(to_y, 0.0, 1.0);
+    if (!std::isfinite(from_y + to_y) || std::max(from_y, to_y) < 0) return;
     const int steps = 1 + static_cast<int>(std::max(2 * columns_ * std::abs(to_x - from_x),
                                                     4 * rows_ * std::abs(to_y - from_y)));
     for (int step = 0; step <= steps; ++step) {
-      if (++drawn_ % spacing != 0) continue;
+      const double height = std::lerp(from_y, to_y, 1.0 * step / steps);
+      if (++drawn_ % spacing != 0 || height < 0 || height > 1) continue;
       const int x = static_cast<int>(
           std::lround(std::lerp(from_x, to_x, 1.0 * step / steps) * (2 * columns_ - 1)));
-      const int y = static_cast<int>(
-          std::lround((1 - std::lerp(from_y, to_y, 1.0 * step / steps)) * (4 * rows_ - 1)));
+      const int y = static_cast<int>(std::lround((1 - height) * (4 * rows_ - 1)));
       constexpr std::array<std::array<unsigned, 4>, 2> kBits{{{1, 2, 4, 64}, {8, 16, 32, 128}}};
       Glyph& glyph = cells_.at(Index{y / 4} * columns_ + x / 2);
       glyph.dots |= kBits[x % 2][y % 4];
@@ -46,12 +46,19 @@ class Canvas {
     }
   }
 
+  void mark(double x, double y, const char* symbol, const std::string& colour) {
+    const Index row = std::lround((1 - std::clamp(y, 0.0, 1.0)) * (4 * rows_ - 1)) / 4;
+    cells_.at(row * columns_ + std::lround(x * (2 * columns_ - 1)) / 2) = {0, colour, symbol};
+  }
+
   [[nodiscard]] std::string row_text(int row) const {
     std::string text;
-    for (const auto& [dots, colour] : std::span(cells_).subspan(Index{row} * columns_, columns_)) {
+    for (const auto& [dots, colour, symbol] :
+         std::span(cells_).subspan(Index{row} * columns_, columns_)) {
       const std::string braille{'\xe2', static_cast<char>(0xa0U | dots >> 6U),
                                 static_cast<char>(0x80U | (dots & 63U))};
-      text += dots == 0 ? " " : painted(braille, colour);
+      text +=
+          dots == 0 && symbol.empty() ? " " : painted(symbol.empty() ? braille : symbol, colour);
     }
     return text.substr(0, text.find_last_not_of(' ') + 1);
   }
@@ -60,6 +67,7 @@ class Canvas {
   struct Glyph {
     unsigned dots = 0;
     std::string colour;
+    std::string symbol;  // in place of the dots
   };
 
   int columns_;
@@ -78,10 +86,14 @@ std::string chart_text(const Figure& figure, const Panel& panel, std::size_t row
   }
   for (const Series& series : panel.charts[row]) {
     for (std::size_t i = 0; i < series.dots.size(); ++i) {
-      const Dot& from = series.dots[i == 0 ? 0 : i - 1];
-      canvas.line(figure.x.share(from.x), y.share(from.y), figure.x.share(series.dots[i].x),
-                  y.share(series.dots[i].y), colour ? figure.colour_of(series) : "",
+      const Dot& to = series.dots[i];
+      const Dot& from = i > 0 && std::isfinite(series.dots[i - 1].y) ? series.dots[i - 1] : to;
+      const std::string paint = colour ? figure.colour_of(series) : "";
+      const double height = std::isfinite(to.y) ? y.share(to.y) : kInfinity;
+      canvas.line(figure.x.share(from.x), y.share(from.y), figure.x.share(to.x), height, paint,
                   series.metric == 0 ? 1 : 3);
+      if (to.has_failures || to.has_caveats)
+        canvas.mark(figure.x.share(to.x), height, to.has_failures ? "×" : "○", paint);
     }
   }
   std::vector<std::string> labels(rows);
@@ -103,14 +115,15 @@ std::string chart_text(const Figure& figure, const Panel& panel, std::size_t row
 
 std::string x_axis_text(const Scale& x, int columns) {
   std::string rule = fmt::format("{:{}}└", "", kLabelWidth - 1);
-  std::string labels(kLabelWidth - 1, ' ');
+  std::string labels;
   int used = 0;
-  for (const Tick& tick : x.ticks(std::max(columns / 10, 2))) {
+  for (const Tick& tick : x.ticks_along(std::max(columns / 10, 2), columns)) {
     const int column =
         std::max(static_cast<int>(std::lround(x.share(tick.value) * (2 * columns - 1)) / 2), used);
     for (int i = used; i < column; ++i) rule += "─";
     rule += "┬";
-    labels += fmt::format("{:>{}}", tick.label, column + 1 - used + (used == 0 ? 2 : 0));
+    const Index start = kLabelWidth + column - letters_in(tick.label) / 2;
+    labels += std::string(std::max<Index>(start - letters_in(labels), 1), ' ') + tick.label;
     used = column + 1;
   }
   for (; used < columns; ++used) rule += "─";
@@ -131,15 +144,17 @@ std::string terminal_drawing(const Figure& figure, int columns, bool colour) {
   }
   if (!figure.curve_title.empty()) {
     text += figure.curve_title + ':';
-    const std::size_t stride = 1 + figure.curves.size() / 11;
-    for (std::size_t i = 0; i < figure.curves.size(); i += stride) {
+    for (const std::size_t i : spread_over(figure.curves.size(), 10)) {
       text += painted(" ━ ", colour ? figure.colour_of({i, 0, {}}) : "") + figure.curves[i].label;
     }
     text += '\n';
   }
-  for (const Marker& marker : figure.panels[0].markers) {
-    text += fmt::format("{} at {:g}; ", figure.marker_label(marker.kind), marker.x);
+  const std::span markers = figure.panels[0].markers;
+  for (const std::size_t i : spread_over(markers.size(), 4)) {
+    text += fmt::format("{} at {:g}; ", figure.marker_label(markers[i].kind), markers[i].x);
   }
+  if (figure.has_failures) text += fmt::format("× {}; ", Figure::kFailureLabel);
+  if (!figure.caveat.empty()) text += fmt::format("○ {}; ", figure.caveat);
   return text + figure.centre + '\n';
 }
 

@@ -1,5 +1,5 @@
 // The predictions of Sa-Couto et al. as checks. Each is one or more ratios, taken within each seed
-// at widths that the grid fixes before any result is seen. docs/ddtool.md lists them.
+// at places that its own test loss has no say in. docs/ddtool.md lists them.
 #pragma once
 
 #include <string>
@@ -22,7 +22,11 @@ struct Evidence {
   double low = kNotMeasured;  ///< the 95% interval; NaN with one seed
   double high = kNotMeasured;
   Index seeds = 0;
+  Index failed = 0;        ///< further seeds
+  std::string left_out{};  ///< those, and the seeds with a caveat, in words
   Verdict verdict = Verdict::kInconclusive;
+  std::string doubt{};    ///< why it is inconclusive
+  bool is_aside = false;  ///< reported, but no part of the claim's verdict
 };
 
 struct Claim {
@@ -34,31 +38,22 @@ struct Claim {
   std::string advice{};  ///< what would test it, or settle it
 };
 
-/// Resolved cells that differ only in the axes of [sweep], under the names of their files.
+/// Cells that differ only in the axes of [sweep] and those that move with them, under the names of
+/// their files.
 struct Experiment {
   std::string name;
   Frame frame;
+  std::optional<Frame> history{};  ///< the same cells' snapshots, if `frame` does not have them
 };
 
 /// One for each combination of the other axes, in a frame of one model and data set.
 std::vector<Experiment> split_experiments(const std::string& name, Frame frame);
 
-/// Each prediction, once for each experiment that tests it, or once as not tested.
-std::vector<Claim> check_claims(std::span<const Experiment> experiments);
+/// Each prediction, once for each of the `own` experiments and axes that test it, or once as not
+/// tested. One prediction compares them with others among `all`.
+std::vector<Claim> check_claims(std::span<const Experiment> own, std::span<const Experiment> all);
 
-/// Descriptions of one experiment's least regularised curve. NaN where there is nothing to find.
-struct Findings {
-  std::string source;
-  double threshold = kNotMeasured;
-  double peak_width = kNotMeasured;
-  double peak_test_mse = kNotMeasured;
-  double zero_error_width = kNotMeasured;     ///< the least with no training example misclassified
-  double interpolation_width = kNotMeasured;  ///< the least with a vanishing training loss
-  /// Of weight norm and test loss, by rank, over all cells.
-  double norm_correlation = kNotMeasured;
-  double norm_correlation_past_threshold = kNotMeasured;
-};
-
-Findings find_features(const Experiment& experiment);
+/// "test loss" or "test error".
+std::string metric_words(Name main_metric);
 
 }  // namespace ddsweep

@@ -20,6 +20,7 @@ struct Record : Row {
   std::uint32_t origin = 0;  ///< in Frame::headers
 
   [[nodiscard]] bool measured() const { return ok() && !missing; }
+  [[nodiscard]] bool failed() const { return !ok(); }
   /// As it was asked for. Every record has both a width and a ratio.
   [[nodiscard]] Value at(Name axis) const;
   /// The number that that stands for.
@@ -36,6 +37,24 @@ inline const Record& representative(Point point) {
   const auto stored = std::ranges::find(point, false, &Record::missing);
   return stored == point.end() ? point.front() : *stored;
 }
+
+/// Sorts points by `position`, and keeps those that are stored and have one. Words, ratios and
+/// zipped axes leave points out of order, and two of them may be one cell.
+template <typename Position>
+void put_in_order(std::vector<Point>& points, const Position& position) {
+  const auto key = [&](Point point) {
+    const Record& record = representative(point);
+    return std::pair(position(record), record.resolved.at(record.resolved.width(), 0));
+  };
+  std::erase_if(points, [&](Point point) {
+    return representative(point).missing || std::isnan(key(point).first);
+  });
+  if (!std::ranges::is_sorted(points, {}, key)) std::ranges::stable_sort(points, {}, key);
+  points.erase(std::ranges::unique(points, {}, key).begin(), points.end());
+}
+
+/// Width and ratio are one axis, in two units.
+inline bool is_size(Name axis) { return axis == kWidth || axis == kRatio; }
 
 struct Frame {
   std::vector<Header> headers;  ///< one for each model and data set
@@ -54,6 +73,10 @@ struct Frame {
   [[nodiscard]] const Column& metric(Name name) const;
   [[nodiscard]] bool has_axis_named(std::string_view name) const;
   [[nodiscard]] bool has_metric(Name name) const;
+  [[nodiscard]] bool has_measured(Name metric) const;
+  [[nodiscard]] bool has_histories() const;
+  /// The test loss or, for a model that gives none, the test error.
+  [[nodiscard]] Name main_metric() const;
   /// Both refuse an unknown name, and offer the known ones.
   [[nodiscard]] Name axis_named(std::string_view name) const;
   [[nodiscard]] Name metric_named(std::string_view name) const;
@@ -85,6 +108,9 @@ Frame make_frame(Results results, const Selection& selection = {});
 
 /// Whether `penalty_by` could choose by leave-one-out between several penalties.
 bool can_choose_penalty(const Frame& frame);
+
+/// Exact formulas are for the mean over seeds, and the median lies well below it near the peak.
+inline bool is_expectation(Name metric) { return metric->starts_with("exact_"); }
 
 /// Whether a metric is a result, and does not merely restate a cell's size.
 inline bool is_outcome(Name metric) { return metric != kParameters && metric != kThreshold; }

@@ -20,8 +20,23 @@ struct Statistics {
 
 Statistics summarise(std::vector<double> values);
 
-/// Over the seeds that have the metric.
+/// Over the seeds that have the metric. One that diverged has an infinite loss, error and norm, so
+/// that the survivors cannot stand for it.
 Statistics summarise(Point point, Name metric);
+
+/// What figures draw and findings describe: the median and quartiles, or the mean and its standard
+/// error.
+struct Band {
+  double centre;
+  double low;
+  double high;
+  Index seeds;
+};
+
+Band band_of(Point point, Name metric, bool mean);
+
+/// "median of 3 to 5 seeds", or "one seed".
+std::string statistic_text(std::string_view statistic, Index least_seeds, Index most_seeds);
 
 /// Half the width of Student's 95% interval for the mean.
 double margin_of_mean(const Statistics& summary);

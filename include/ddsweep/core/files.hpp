@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +19,13 @@ std::optional<std::string> read_if_present(const Path& path);
 /// that would not fit in memory.
 std::string read_file(const Path& path);
 
-/// The same for text: without its byte-order mark, and refused if it is UTF-16 or binary.
-std::string read_text(const Path& path);
+/// Whether text starts with the byte-order mark of UTF-16.
+bool is_utf16(std::string_view bytes);
+
+/// A file's bytes without their byte-order mark. Refuses UTF-16, and whatever is not text.
+std::string as_text(std::string bytes, const Path& path);
+
+inline std::string read_text(const Path& path) { return as_text(read_file(path), path); }
 
 /// The file that a symbolic link leads to, whether or not it exists; any other path itself.
 Path follow_links(Path path);
@@ -38,6 +44,9 @@ inline constexpr std::string_view kDraftSuffix = ".draft";
 
 /// Those in a folder that have this extension, sorted. A folder that does not exist has none.
 std::vector<Path> files_in(const Path& folder, std::string_view extension);
+
+/// Each path's last part, with only as many folders as tell it from the others.
+std::vector<std::string> short_names(std::span<const std::string> paths);
 
 /// Refuses a place where no file can be written.
 void require_writable(const Path& path);

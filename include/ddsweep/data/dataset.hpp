@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -70,25 +71,75 @@ struct Examples {
   void serialize(auto& archive) { archive(inputs, targets); }
 };
 
+/// Takes a value to (value - centre) * factor, column by column. An empty one changes nothing.
+struct Standardiser {
+  std::vector<double> centres;
+  std::vector<double> factors;
+
+  [[nodiscard]] double centre(Index column) const { return centres.empty() ? 0 : centres[column]; }
+  [[nodiscard]] double factor(Index column) const { return factors.empty() ? 1 : factors[column]; }
+  [[nodiscard]] Table scaled(Table table) const;
+  [[nodiscard]] Targets centred(Targets targets) const;
+
+  void serialize(auto& archive) { archive(centres, factors); }
+};
+
+/// Examples that came with no test examples, and how to hold some out.
+struct Unsplit {
+  Examples examples;
+  /// For each row, the first that has its inputs. Empty if copies need not stay together.
+  std::vector<std::int32_t> first_copies;
+  Index held_out = 0;
+  Index test_samples = 0;  ///< how many of those are used; 0 for all
+  bool standardises_inputs = false;
+  bool standardises_targets = false;
+
+  void serialize(auto& archive) {
+    archive(examples, first_copies, held_out, test_samples, standardises_inputs,
+            standardises_targets);
+  }
+};
+
+/// Targets are in their own units. Training examples come from draw_examples.
 struct Dataset {
-  Examples train;  ///< the pool that each seed draws from
+  Examples train;  ///< the pool that seeds draw from, unless it is generated or part of `unsplit`
   Examples test;
   std::string checksum;            ///< of the numbers, whatever file they came from
   std::vector<std::string> notes;  ///< what reading encoded or dropped, for the user
   /// Set if training examples are generated, and there is no pool.
   std::optional<double> teacher_noise;
+  std::vector<std::string> warnings{};  ///< what could mislead a reader of the results
+
+  Standardiser input_scale{};   ///< which the test examples and those drawn have been through
+  Standardiser target_scale{};  ///< for models to fit through
+
+  /// Set if each seed has its own hold-out. The pool is then some of its rows, since a copy for
+  /// each seed could be far larger than what the seed draws.
+  std::shared_ptr<const Unsplit> unsplit{};
+  Index seed = 0;
+  std::vector<std::int32_t> pool_rows{};
 
   [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs}; }
+  /// Without `unsplit`, which the seeds share.
+  [[nodiscard]] double own_memory() const;
   [[nodiscard]] double memory() const;
-  /// How many training examples a seed can draw.
+  /// How many training examples every seed can draw.
   [[nodiscard]] Index pool_size() const {
+    if (unsplit) return unsplit->examples.size() - unsplit->held_out;
     return teacher_noise ? std::numeric_limits<std::int32_t>::max() : train.size();
   }
 
-  void serialize(auto& archive) { archive(train, test, checksum, notes, teacher_noise); }
+  void serialize(auto& archive) {
+    archive(train, test, checksum, notes, teacher_noise, warnings, input_scale, target_scale,
+            unsplit, seed, pool_rows);
+  }
 };
 
-/// The data that a job names, checked and with its checksum. Warns of what would mislead.
+/// The loss of always predicting the mean.
+double variance_of(const Targets& targets);
+
+/// The data that a job names, checked and with its checksum. Where it depends on the seed, this is
+/// seed 0's.
 Dataset load_dataset(const DataSettings& settings);
 
 /// Generated data is known by its recipe, so that one results file can hold several dimensions and

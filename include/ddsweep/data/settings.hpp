@@ -11,6 +11,10 @@ namespace ddsweep {
 
 inline const Name kSource("data.source");
 inline const Name kTestSource("data.test");
+inline const Name kLabel("data.label");
+inline const Name kTestLabel("data.test_label");
+inline const Name kSplit("data.split");
+inline const Name kTargetScale("data.target_scale");
 inline const Name kDimension("data.dimension");
 inline const Name kNoise("data.noise");
 
@@ -20,6 +24,9 @@ enum class Scaling : std::uint8_t { kAuto, kNone, kUnit, kStandard };
 enum class Missing : std::uint8_t { kRefuse, kDrop };
 enum class Presence : std::uint8_t { kAuto, kYes, kNo };
 enum class Decimal : std::uint8_t { kAuto, kPoint, kComma };
+enum class Splitting : std::uint8_t { kBySeed, kFixed };
+enum class TargetScaling : std::uint8_t { kAuto, kNone, kStandard };
+enum class LetterCase : std::uint8_t { kAuto, kKeep, kIgnore };
 
 struct DataSettings {
   std::string source;
@@ -37,6 +44,11 @@ struct DataSettings {
   Decimal decimal = Decimal::kAuto;
   Index dimension = 100;
   double noise = 0.5;
+  Splitting split = Splitting::kBySeed;
+  TargetScaling target_scale = TargetScaling::kAuto;
+  LetterCase letter_case = LetterCase::kAuto;
+  std::string keep{};
+  std::string test_label{};
 };
 
 std::vector<Parameter> data_parameters();

@@ -36,8 +36,8 @@ class SharedData : public Dataset {
   mutable std::map<std::pair<std::type_index, Cell>, Slot> slots_;
 };
 
-/// A job's data. A file gives every cell the same data set, and a generator one for each value of
-/// its keys, which is made when a task needs it.
+/// A job's data. A file has one data set, or one for each seed's hold-out, and a generator one for
+/// each value of its keys. They are made when a task needs them.
 class DataSource {
  public:
   /// `first` is what load_dataset gives for the job.
@@ -55,6 +55,8 @@ class DataSource {
   static constexpr double kIdleBytes = 64e6;
 
  private:
+  static constexpr std::size_t kMostIdle = 256;  // so that looking through them stays quick
+
   [[nodiscard]] bool is_for(const Dataset& data, const Cell& cell) const;
 
   std::shared_ptr<const SharedData> first_;

@@ -35,6 +35,7 @@ struct Summary {
   Index missing = 0;                      ///< of those, at the start
   Index computed = 0;                     ///< of those; failed ones too
   std::map<std::string, Index> failures;  ///< the cells for each reason
+  std::map<std::string, Index> caveats;   ///< likewise, of those that are ok
   bool advanced = false;  ///< whether it stored anything that brings the job nearer its end
   bool folded = false;    ///< whether the file itself has all that it stored
 };

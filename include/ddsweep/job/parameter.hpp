@@ -41,10 +41,11 @@ struct Parameter {
   Role role = Role::kAxis;
   /// It is used where all of these hold. Their keys must be fixed, or be declared before it.
   std::vector<Condition> used_if{};
-  std::string infinity{};  ///< a word for the infinite value, if a number may have it
-  std::string column{};    ///< if the last part of the key is taken
-  std::string label{};     ///< for figures, if the name will not do
-  std::string marker{};    ///< if its value is a width, the label of a line there in figures
+  std::string infinity{};      ///< a word for the infinite value, if a number may have it
+  std::string column{};        ///< if the last part of the key is taken
+  std::string label{};         ///< for figures, if the name will not do
+  std::string marker{};        ///< if its value is a width, the label of a line there in figures
+  bool may_name_file = false;  ///< text that is taken for a path if there is such a file
 
   /// What its column is called, and what `--where` takes.
   [[nodiscard]] std::string name() const { return column.empty() ? last_part() : column; }
@@ -67,6 +68,18 @@ struct Parameter {
                                [&](const Condition& one) { return one.holds(value_of(one.key)); });
   }
 };
+
+/// A measure that is off by default.
+inline Parameter measure_flag(Name key, std::string meaning = "") {
+  return {.key = key,
+          .meaning = std::move(meaning),
+          .type = Parameter::Type::kFlag,
+          .fallback = "false",
+          .role = Parameter::Role::kMeasure};
+}
+
+/// The axis with this name or key, or null.
+const Parameter* find_axis(std::span<const Parameter> parameters, std::string_view name);
 
 /// The parameters of one kind of model, with the axes in the order that cells sort by.
 struct Schema {

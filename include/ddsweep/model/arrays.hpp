@@ -30,6 +30,11 @@ struct Arrays {
     return arrays.emplace_back(std::move(array)).values.data();
   }
 
+  /// Adds one dimension, unless there are no values.
+  void add_list(std::string name, const std::vector<double>& values) {
+    if (!values.empty()) arrays.push_back({std::move(name), {std::ssize(values)}, values});
+  }
+
   /// Adds an Eigen matrix, or a vector as one dimension.
   template <typename Dense>
   void add(const std::string& name, const Dense& dense) {

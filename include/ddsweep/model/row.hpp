@@ -94,7 +94,7 @@ struct Provenance {
 
 /// What most rows do without.
 struct Details {
-  std::string reason;  ///< why it failed
+  std::string reason;  ///< why it failed or, if it is ok, a few words on why it says little
   /// Snapshots during training. The first of a snapshot's values says when it was taken.
   std::vector<Values> history;
   std::vector<float> predictions;         ///< for the first test examples, row-major
@@ -116,6 +116,7 @@ struct Row {
   void set(Name column, double number) { values.set(column, number); }
 
   [[nodiscard]] bool ok() const { return status == Status::kOk; }
+  [[nodiscard]] bool has_caveat() const { return ok() && !details->reason.empty(); }
   /// Whether it is ok, and has all that these measures ask for.
   [[nodiscard]] bool is_complete(const MeasureCounts& wanted) const;
 

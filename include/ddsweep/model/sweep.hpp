@@ -20,6 +20,9 @@ class Sweep {
   /// The least width with as many parameters as there are training targets.
   [[nodiscard]] Index threshold(const Cell& cell) const;
 
+  /// Says how, if the grid's cells lie along a curve but none is near the threshold.
+  [[nodiscard]] std::optional<std::string> missed_threshold() const;
+
   /// Whether any cell of the job has a word or a ratio that stands for a number.
   [[nodiscard]] bool has_aliases() const { return !resolutions_.empty(); }
   /// A cell of the job, with numbers in place of those.

@@ -20,7 +20,9 @@ struct Header {
   std::string program_version{};
   double started = 0;  ///< seconds since 1970
   double updated = 0;
-  Index done_at_start = 0;  ///< of the job's cells; with `started`, this gives a rate
+  Index done_at_start = 0;     ///< of the job's cells; with `started`, this gives a rate
+  double target_variance = 0;  ///< of the test examples, to judge losses by; 0 if it is not known
+  std::vector<std::string> data_warnings{};
 
   /// Whether rows have a column for this axis.
   [[nodiscard]] bool is_swept(const Parameter& parameter) const;

@@ -8,7 +8,7 @@
 
 namespace ddsweep {
 
-inline constexpr int kFormatVersion = 2;
+inline constexpr int kFormatVersion = 3;
 
 class DamagedFile : public std::runtime_error {
  public:

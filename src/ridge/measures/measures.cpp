@@ -110,7 +110,9 @@ Measured Measurer::measure(std::span<const Cell> cells, const std::function<bool
   const FeatureSettings settings = feature_settings(cells.front());
   const Cell kernel(
       {{kFeatures, cells.front()[kFeatures]}, {kBandwidth, cells.front()[kBandwidth]}});
-  const auto& theory = data_.derived<Theory>(kernel, settings, data_, theory_examples(sweep_));
+  // The spectrum is the population's, so any one seed's hold-out will do for all.
+  const auto data = sweep_.data.of(cells.front().setting());
+  const auto& theory = data->derived<Theory>(kernel, settings, *data, theory_examples(sweep_));
   if (!for_sample_) {
     for_sample_.emplace(settings, setup_.train.inputs, test_.inputs, test_.answers.targets());
   }

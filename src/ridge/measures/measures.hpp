@@ -30,15 +30,14 @@ std::vector<std::span<const Cell>> rounds_of(const Job& job, std::span<const Cel
 /// Measures the rounds of one task.
 class Measurer {
  public:
-  Measurer(const Sweep& sweep, const SharedData& data, const Setup& setup, const TestSet& test)
-      : sweep_(sweep), data_(data), setup_(setup), test_(test) {}
+  Measurer(const Sweep& sweep, const Setup& setup, const TestSet& test)
+      : sweep_(sweep), setup_(setup), test_(test) {}
 
   /// Incomplete if `stopping`.
   Measured measure(std::span<const Cell> cells, const std::function<bool()>& stopping);
 
  private:
   const Sweep& sweep_;
-  const SharedData& data_;
   const Setup& setup_;
   const TestSet& test_;
   std::optional<SampleTheory> for_sample_;

@@ -71,7 +71,7 @@ Theory::Theory(const FeatureSettings& settings, const Dataset& data, Index count
   const lapack_int size = lapack_size(examples.size());
   const Matrix inputs = to_matrix<double>(examples.inputs);
   Columns work = kernel_of(settings, inputs, inputs);
-  Columns targets = to_matrix<double>(examples.targets, size);
+  Columns targets = to_matrix<double>(data.target_scale.centred(examples.targets), size);
   std::vector<double> couplings(size);
   std::vector<double> reflectors(size);
   check_eigensolver(LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, work.data(), size,

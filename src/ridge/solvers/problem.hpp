@@ -26,10 +26,14 @@ struct Problem {
   double largest_radius = 0;
   /// A factor, at most 1, on the errors at which solvers stop improving a solution.
   double strictness = 1;
+  /// One over the norm of p for each output, where that is not 1: the radius counts in deviations
+  /// of standardised targets.
+  std::span<const double> target_factors{};
 
   /// The same with only the first examples.
   [[nodiscard]] Problem first(Index count) const {
-    return {source, targets.topRows(count), anchor_stream, outputs, largest_radius, strictness};
+    return {source,     targets.topRows(count), anchor_stream, outputs, largest_radius,
+            strictness, target_factors};
   }
   /// samples x the largest width. Only for a problem whose features are held.
   [[nodiscard]] ConstView features() const { return source.held().topRows(samples()); }
@@ -38,9 +42,15 @@ struct Problem {
   [[nodiscard]] Index anchor_count() const { return anchor_stream.cols(); }
   [[nodiscard]] Index rhs_count() const { return targets.cols() + anchor_count(); }
 
-  /// One over the norm of each column of the anchor stream, cut at `width`.
+  /// What takes columns of the anchor stream that have these norms to p.
+  [[nodiscard]] Eigen::RowVectorXd anchor_scale_for(Eigen::RowVectorXd norms) const {
+    for (Index k = 0; k < norms.size() && !target_factors.empty(); ++k)
+      norms[k] *= target_factors[k];
+    return norms.cwiseInverse();
+  }
+  /// The same for the stream cut at `width`.
   [[nodiscard]] Eigen::RowVectorXd anchor_scale(Index width) const {
-    return anchor_stream.topRows(width).colwise().norm().cwiseInverse();
+    return anchor_scale_for(anchor_stream.topRows(width).colwise().norm());
   }
   /// What the penalty pulls each right-hand side towards: [0 | p].
   [[nodiscard]] Matrix anchor_rhs(Index width) const {
