@@ -136,7 +136,7 @@ double Curve::reached_threshold() const {
   }
   if (is_reached) return place;
   static_cast<void>(beyond(nominal));  // if the grid ends too soon, that is the cause to name
-  throw NotTested("the model never interpolates its training examples, so it has no threshold");
+  throw NotTested("the model never interpolates at or near its nominal threshold");
 }
 
 bool Curve::rises_in_capacity() const {

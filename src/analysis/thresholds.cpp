@@ -10,6 +10,7 @@ namespace ddsweep {
 namespace {
 
 constexpr double kSlack = 1.05;  // a measured threshold this near the nominal one confirms it
+constexpr double kFarCapacity = 3;
 
 bool has_small_penalty(Point point) {
   return representative(point).cell[paper::kPenalty].number() <= paper::kSmallPenalty;
@@ -23,6 +24,7 @@ double nominal_place(const Frame& frame, std::span<const Point> points, Name alo
     });
   };
   const Record& first = representative(points[0]);
+  if (std::isnan(first[kThreshold])) return kNotMeasured;
   if (along == kRatio) return 1;
   if (along == kWidth && is_constant(kThreshold)) return first[kThreshold];
   if (along == kSamples && is_constant(kParameters)) {
@@ -48,6 +50,9 @@ Threshold threshold_of(const Frame& frame, std::vector<Point> points, Name along
     return {nominal, nominal, std::ranges::all_of(points, is_unknown)};
   }
   // Only an exact fit has a sharp edge: a trained model's loss fades as it widens.
+  if (!representative(*first).resolved[paper::kPenalty].is_used()) {
+    return {nominal, nominal, first == points.begin() || capacity_of(first[-1]) < kFarCapacity};
+  }
   const bool is_before = kSlack * capacity_of(*first) < 1;
   const bool is_after = first != points.begin() && capacity_of(first[-1]) > kSlack;
   if (!has_small_penalty(*first) || (!is_before && !is_after)) return {nominal, nominal, true};
@@ -59,7 +64,8 @@ Threshold threshold_of(const Frame& frame, std::vector<Point> points, Name along
 
 double capacity_of(Point point) {
   const Record& record = representative(point);
-  return record.number(kWidth) / record[kThreshold];
+  const double capacity = record.number(kWidth) / record[kThreshold];
+  return std::isnan(capacity) ? 1 : capacity;
 }
 
 // Files before format 3 do not know the variance, but narrow models come near it.

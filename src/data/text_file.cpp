@@ -53,7 +53,10 @@ void refuse_foreign(const Path& path, std::string_view bytes) {
   }
   if (!is_binary || is_utf16(bytes)) return;
   const auto* const named = std::ranges::find(kForeign, path.extension(), &Foreign::extension);
-  refuse_format(path, named != kForeign.end() ? named->what : "in a binary format");
+  if (named != kForeign.end()) refuse_format(path, named->what);
+  const std::string_view before = bytes.substr(0, bytes.find('\0'));
+  refuse_format(
+      path, fmt::format("binary (line {} has a NUL byte)", std::ranges::count(before, '\n') + 1));
 }
 
 }  // namespace

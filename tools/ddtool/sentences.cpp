@@ -33,6 +33,9 @@ std::string threshold_text(const Findings& found) {
   if (place < found.first || place > found.last) {
     return fmt::format("the grid misses the threshold, which is at {}", place_text(found, place));
   }
+  if (!is_reached && !std::isnan(found.interpolation.along)) {
+    return "the model interpolates only far from where it has " + count;
+  }
   if (!is_reached)
     return "the model never interpolates, so it has no threshold, though it has " + count;
   if (place == nominal)

@@ -12,7 +12,7 @@ namespace ddsweep {
 struct Threshold {
   double nominal = kNotMeasured;  ///< where there are as many parameters as training targets
   double place = kNotMeasured;    ///< that, unless the training loss shows it to be elsewhere
-  bool is_reached = false;        ///< whether the model interpolates anywhere on the curve
+  bool is_reached = false;        ///< whether the model interpolates there, or not far from it
 };
 
 /// The threshold of each curve along an axis. Curves that differ only in penalty, radius or epoch
@@ -32,6 +32,7 @@ class Thresholds {
 };
 
 /// The width over the nominal threshold's, which rises with the width and falls with the samples.
+/// It is 1 for a model that has no threshold.
 double capacity_of(Point point);
 
 /// What a large loss is for some points of one data set, so that no judgement depends on units.
