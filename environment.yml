@@ -35,3 +35,7 @@ dependencies:
   - netcdf4
   - pandas
   - scipy
+  - pip
+  - scikit-build-core
+  - cloudpickle
+  - tqdm

@@ -1,7 +1,7 @@
 # Both programs, their man pages, the jobs and scripts, and a CMake package for adding models and feature maps.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS ddsweep ddtool)
+install(TARGETS ddsweep ddtool COMPONENT programs)
 install(DIRECTORY jobs slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/ddsweep)
 install(FILES README.md CHANGELOG.md CITATION.cff LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

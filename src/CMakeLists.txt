@@ -19,12 +19,15 @@ ddsweep_module(model USES core job data)
 ddsweep_module(linear USES core data dense sparse features)
 ddsweep_module(ridge USES core job data dense sparse linalg features model linear)
 ddsweep_module(network USES core job data dense sparse model)
+ddsweep_module(external USES core job data model
+  LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+ddsweep_embed(ddsweep_external kCallerScript ${CMAKE_CURRENT_SOURCE_DIR}/external/caller.py)
 ddsweep_module(store USES core job hdf5 data model
   LIBRARIES PkgConfig::libdeflate $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX)
 ddsweep_module(analysis USES core job data model store LIBRARIES Boost::headers)
 
-ddsweep_module(app USES core job hdf5 data features model ridge network store engine)
+ddsweep_module(app USES core job hdf5 data features model ridge network external store engine)
 ddsweep_embed(ddsweep_app kMpiScript ${PROJECT_SOURCE_DIR}/slurm/mpi.sbatch)
 ddsweep_embed(ddsweep_app kArrayScript ${PROJECT_SOURCE_DIR}/slurm/array.sbatch)
 ddsweep_embed(ddsweep_app kMergeScript ${PROJECT_SOURCE_DIR}/slurm/merge.sbatch)

@@ -10,7 +10,8 @@ declare -A groups=(
     libutf8proc-dev"
   [quickstart]="dataset-fashion-mnist gnuplot-nox fonts-liberation"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-h5py python3-xarray python3-netcdf4
-    python3-pandas python3-scipy netcdf-bin strace qemu-user iproute2 dpkg-dev file"
+    python3-pandas python3-scipy python3-cloudpickle python3-tqdm
+    netcdf-bin strace qemu-user iproute2 dpkg-dev file"
   [ci]="slurm-wlm munge chromium chromium-driver python3-selenium clang-format-14 clang-tidy-16
     shellcheck mypy libopenblas0-openmp"
 )

@@ -66,6 +66,8 @@ Outcome double_descent(const Curve& slice, std::span<const Experiment> /*others*
     return {curve, peak_at_threshold(curve)};
   }
   const Curve curve = slice.least_regularised();
+  need(curve.metric() == kTestMse || curve.metric() == kTestError,
+       "have the model report test_mse or test_error");
   const std::optional<Peak> peak = find_peak(curve);
   need(peak.has_value(), "the curve has no peak to test");
   return {curve, weigh_peak(curve, *peak), "The curve rises to a peak and falls again."};
@@ -266,8 +268,7 @@ Claim judge(const Prediction& prediction, const Curve& slice, const std::string&
   need(!prediction.needs_widths || slice.along() == kWidth, "add more widths");
   const Outcome outcome = prediction.check(slice, all);
   Claim claim{prediction.id, outcome.prediction != nullptr ? outcome.prediction : prediction.text,
-              Verdict::kSupported, fmt::format("{}: {}", name, outcome.cells.fixed_text()),
-              outcome.evidence};
+              Verdict::kSupported, outcome.cells.source_text(name), outcome.evidence};
   const auto first_with = [&](Verdict verdict) {
     return std::ranges::find_if(claim.evidence, [&](const Evidence& evidence) {
       return !evidence.is_aside && evidence.verdict == verdict;
@@ -291,7 +292,7 @@ std::string_view verdict_name(Verdict verdict) {
 }
 
 std::string metric_words(Name main_metric) {
-  return main_metric == kTestMse ? "test loss" : "test error";
+  return main_metric == kTestMse ? "test loss" : replace_all(*main_metric, "_", " ");
 }
 
 std::vector<Claim> check_claims(std::span<const Experiment> own, std::span<const Experiment> all) {

@@ -24,7 +24,8 @@ Curve at_the_end(const Curve& curve) {
 // Of the values of `axis`, the largest whose cells reach furthest to both sides of the threshold.
 Curve crossing(const Curve& all, Name axis) {
   const Name along = is_size(all.along()) ? all.frame().dimensions.front() : all.along();
-  if (axis == along || all.frame().are_zipped(axis, along)) return all;
+  if (axis == along || all.frame().are_zipped(axis, along) || !(is_size(axis) || axis == kSamples))
+    return all;
   const std::map<Value, Curve> curves = all.split(axis);
   const auto merit = [](const auto& entry) {
     const auto [least, most] = std::ranges::minmax(entry.second.points(), {}, capacity_of);
@@ -105,7 +106,7 @@ std::string Curve::place_text(double place) const {
   return fmt::format("{} {:.9g}", frame_->axis(along_).name(), place);
 }
 
-std::string Curve::fixed_text() const {
+std::string Curve::source_text(const std::string& name) const {
   std::vector<std::string> parts;
   const Record& first = representative(points_.front());
   for (const Name key : frame_->dimensions) {
@@ -120,7 +121,7 @@ std::string Curve::fixed_text() const {
       continue;
     parts.push_back(fmt::format("{} {}", frame_->axis(key).name(), frame_->axis(key).text(value)));
   }
-  return join(parts);
+  return parts.empty() ? name : name + ": " + join(parts);
 }
 
 Threshold Curve::threshold() const { return thresholds_->of(representative(points_.front())); }
@@ -168,6 +169,7 @@ double Curve::beyond(double threshold) const {
 
 double Curve::floor() const {
   constexpr double kNearZero = 1e-6;
+  if (metric_ != kTestMse && metric_ != kTestError) return 1e-300;
   return kNearZero * (metric_ == kTestMse ? std::max(loss_scale(*frame_, points_), 1e-290) : 1);
 }
 
@@ -204,6 +206,13 @@ BySeed Curve::per_doubling(Name metric, double least, double floor) const {
 }
 
 Name size_axis(const Frame& frame) {
+  if (!is_size(frame.dimensions.front())) {
+    const auto merit = [&](Name key) {
+      const bool is_amount = frame.axis(key).is_number() && key != kSeed && key != kMoment;
+      return is_amount ? frame.values_of(key).size() : 0;
+    };
+    return std::ranges::max(frame.dimensions, {}, merit);
+  }
   const auto is_all = [](const Record& record) { return record.cell[kWidth].is("all"); };
   return std::ranges::count(frame.dimensions, kDimension) > 0 &&
                  std::ranges::all_of(frame.records, is_all)
@@ -215,17 +224,20 @@ std::vector<Curve> main_slices(const Experiment& experiment) {
   const Frame& frame = experiment.frame;
   if (std::ranges::all_of(frame.records, &Record::missing)) return {};
   const auto length = [](const Curve& curve) { return curve.values(curve.along()).size(); };
+  if (!frame.axis(size_axis(frame)).is_number() || size_axis(frame) == kSeed) return {};
   std::vector<Curve> slices{main_slice(frame, size_axis(frame))};
   // Beside a curve of widths, a few sample counts are there to be compared, and a ratio follows
   // them.
   const bool has_widths = length(slices[0]) >= 3;
   const bool follows =
       frame.dimensions.front() == kRatio || frame.are_zipped(kSamples, slices[0].along());
-  if (frame.values_of(kSamples).size() >= (has_widths ? 5 : 3) && !(has_widths && follows)) {
+  if (slices[0].along() != kSamples && frame.values_of(kSamples).size() >= (has_widths ? 5 : 3) &&
+      !(has_widths && follows)) {
     slices.push_back(main_slice(frame, kSamples));
   }
   if (const Frame& history = experiment.history ? *experiment.history : frame;
-      history.has_axis_named(*kMoment) && history.values_of(kMoment).size() >= 3) {
+      slices[0].along() != kMoment && history.has_axis_named(*kMoment) &&
+      history.values_of(kMoment).size() >= 3) {
     slices.push_back(main_slice(history, kMoment));
   }
   if (!has_widths && slices.size() > 1) slices.erase(slices.begin());

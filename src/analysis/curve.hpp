@@ -40,8 +40,8 @@ class Curve {
   [[nodiscard]] const Cell& any_cell() const { return representative(points_.front()).resolved; }
   /// "width 100", "samples 3000".
   [[nodiscard]] std::string place_text(double place) const;
-  /// "samples 3000, penalty 1e-08": the axes that do not vary.
-  [[nodiscard]] std::string fixed_text() const;
+  /// "NAME: samples 3000, penalty 1e-08", with the axes that do not vary.
+  [[nodiscard]] std::string source_text(const std::string& name) const;
 
   [[nodiscard]] Threshold threshold() const;
   /// Its place, for a claim about it.
@@ -76,7 +76,8 @@ class Curve {
 /// They have the least label noise and, of the other two, the largest that crosses the threshold.
 std::vector<Curve> main_slices(const Experiment& experiment);
 
-/// The axis that sets a width which was only asked for as `all`, or the width's own.
+/// The width's axis, or the one that sets a width which was only asked for as `all`. For a model
+/// with no width, it is the one that has the most numbers.
 Name size_axis(const Frame& frame);
 
 }  // namespace ddsweep

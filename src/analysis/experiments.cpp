@@ -35,7 +35,8 @@ std::vector<Experiment> split_by_setting(const std::string& name, Frame frame) {
   std::vector<Name> others = frame.dimensions;
   std::erase_if(others, [&](Name key) {
     return frame.axis(key).is_always_axis() || key == kMoment || key == size ||
-           frame.are_zipped(key, kSamples) || frame.are_zipped(key, frame.dimensions.front());
+           frame.are_zipped(key, kSamples) ||
+           frame.are_zipped(key, size == kWidth ? frame.dimensions.front() : size);
   });
   std::vector<Experiment> experiments;
   if (others.empty() || frame.records.empty()) {

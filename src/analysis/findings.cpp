@@ -63,7 +63,7 @@ void describe_training(const Curve& curve, Findings& findings) {
 }
 
 Findings describe(const Curve& curve, const std::string& name) {
-  Findings findings{.source = name + ": " + curve.fixed_text(),
+  Findings findings{.source = curve.source_text(name),
                     .axis = curve.frame().axis(curve.along()).name(),
                     .metric = metric_words(curve.metric()),
                     .points = std::ssize(curve.points()),

@@ -73,7 +73,19 @@ bool Frame::has_histories() const {
 }
 
 Name Frame::main_metric() const {
-  return !has_measured(kTestMse) && has_measured(kTestError) ? kTestError : kTestMse;
+  for (const Name known : {kTestMse, kTestError}) {
+    if (has_measured(known)) return known;
+  }
+  std::vector<Name> own;
+  for (const Column& column : metrics) {
+    if (is_outcome(column.name) && column.name != kSeconds && has_measured(column.name))
+      own.push_back(column.name);
+  }
+  const auto is_held_out = [](Name name) {
+    return name->starts_with("test") || name->starts_with("val");
+  };
+  std::ranges::stable_partition(own, is_held_out);
+  return own.empty() ? kTestMse : own.front();
 }
 
 Name Frame::axis_named(std::string_view name) const {

@@ -1,6 +1,7 @@
 #include "analysis/selection.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 
@@ -26,6 +27,7 @@ std::optional<Test> interval_test(Name axis, std::string_view text) {
 }
 
 std::vector<Value> listed_values(const Parameter& axis, std::string_view text) {
+  if (axis.is_open() && text != "unused") return sorted_set(parse_list(axis, text));
   std::vector<Value> values;
   std::string typed;
   for (std::string_view rest = text; !rest.empty();) {
@@ -126,8 +128,10 @@ void expand_histories(Frame& frame) {
 }
 
 void keep_where(Frame& frame, std::string_view condition) {
-  const auto halves = split(condition, '=');
-  if (halves.size() != 2) refuse("write it as AXIS=VALUES, like seed=0,1 or width=100..4000");
+  const std::size_t sign = condition.find('=');
+  const std::array halves{trim(condition.substr(0, sign)), trim(condition.substr(sign + 1))};
+  if (sign == std::string_view::npos)
+    refuse("write it as AXIS=VALUES, like seed=0,1 or width=100..4000");
   const Name axis = frame.axis_named(halves[0]);
   const std::optional<Test> interval = interval_test(axis, halves[1]);
   const Test holds = interval ? *interval : list_test(frame, axis, halves[1]);

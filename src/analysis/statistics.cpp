@@ -44,8 +44,8 @@ std::vector<double> ranks_of(std::span<const double> values) {
 }
 
 bool grows_on_diverging(Name metric) {
-  return metric == kTestMse || metric == kTrainMse || metric == kTestError ||
-         metric == kTrainError || metric == kWeightNorm;
+  return metric == kTestMse || metric == kTrainMse || metric == kWeightNorm ||
+         metric->ends_with("error") || metric->ends_with("loss");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "ddsweep/core/files.hpp"
 #include "ddsweep/job/axis_values.hpp"
+#include "ddsweep/job/open_values.hpp"
 
 namespace ddsweep {
 namespace {
@@ -116,13 +117,20 @@ void add_dimensions(Frame& frame, const std::vector<Parameter>& tags) {
     for (const Parameter& parameter : header.job.schema->parameters) {
       if (parameter.role != Parameter::Role::kAxis) continue;
       const auto known = std::ranges::find(frame.axes, parameter.key, &Parameter::key);
-      if (known == frame.axes.end()) frame.axes.push_back(parameter);
+      if (known == frame.axes.end()) {
+        frame.axes.push_back(parameter);
+      } else if (parameter.is_open()) {
+        widen(*known, parameter);
+      }
     }
   }
   const bool by_ratio = std::ranges::all_of(
       frame.records, [](const Record& record) { return record.cell[kRatio].is_used(); });
   for (const Parameter& axis : frame.axes) {
-    if (all.is_swept(axis) && axis.key != kSeed && axis.key != (by_ratio ? kWidth : kRatio)) {
+    const auto sweeps_it = [&](const Header& header) { return header.is_swept(axis); };
+    if ((axis.is_always_axis() ? std::ranges::any_of(frame.headers, sweeps_it)
+                               : all.is_swept(axis)) &&
+        axis.key != kSeed && axis.key != (by_ratio ? kWidth : kRatio)) {
       frame.dimensions.push_back(axis.key);
     }
   }

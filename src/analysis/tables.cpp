@@ -82,13 +82,6 @@ class KeyColumns {
 
 }  // namespace
 
-std::string csv_field(std::string_view text) {
-  std::string field(text);
-  if (field.find_first_of("=+-@\t\r") == 0) field.insert(0, "'");
-  if (field.find_first_of(",;\"\n\r\t") == std::string::npos) return field;
-  return '"' + replace_all(field, "\"", "\"\"") + '"';
-}
-
 void print_records(std::FILE* out, const Frame& frame) {
   const KeyColumns keys(frame, frame.dimensions);
   CsvLine line(out);

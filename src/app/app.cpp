@@ -7,6 +7,7 @@
 
 #include "app/blas.hpp"
 #include "app/job_arguments.hpp"
+#include "app/one_cell.hpp"
 #include "app/progress_bar.hpp"
 #include "app/sbatch.hpp"
 #include "app/signals.hpp"
@@ -17,7 +18,6 @@
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "ddsweep/hdf5/file.hpp"
-#include "ddsweep/store/array_file.hpp"
 
 namespace ddsweep {
 namespace {
@@ -34,6 +34,9 @@ Exit conclude(const Summary& summary, const RunOptions& options, double seconds)
     if (shown++ < kReasonsShown) say("{} failed: {}", counted(count, "cell"), reason);
   }
   if (shown > kReasonsShown) say("and more; `ddtool status` lists the failures");
+  if (const Path cells = cells_folder_of(options.out); shown > 0 && exists(cells)) {
+    say("the cells' output is in {}", cells.string());
+  }
   for (const auto& [reason, count] : summary.caveats) {
     say("warning: in {}, {}", counted(count, "cell"), reason);
   }
@@ -65,7 +68,9 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
   if (const auto limit = arguments.text("time-limit")) {
     deadline = began + located("--time-limit", [&] { return parse_duration(*limit); });
   }
-  options.stop = [=] { return stop_signalled() || steady_seconds() >= deadline; };
+  options.stop = [=] {
+    return stop_signalled() || ProgressFeed::is_unread() || steady_seconds() >= deadline;
+  };
   if (options.fresh && options.shard.count > 1) {
     refuse(
         "--fresh with --shard would discard the other shards' results; remove {0} and {0}.parts "
@@ -77,7 +82,12 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
     if (options.fresh) refuse("--fresh with --requeue would start over each time");
   }
   options.on_progress = [bar = ProgressBar()](const Progress& now) mutable { bar.show(now); };
-  const Summary summary = run_sweep(world, load_sweep(arguments), options);
+  if (arguments.has("progress"))
+    options.on_progress = [feed = ProgressFeed()](const Progress& now) mutable { feed.show(now); };
+  Contents contents(options.out);
+  const auto sweep = load_sweep(arguments, &contents);
+  options.gpus = gpus_of(arguments, sweep->job);
+  const Summary summary = run_sweep(world, sweep, std::move(contents), options);
   const Exit status = conclude(summary, options, steady_seconds() - began);
   if (status == Exit::kStopped && arguments.has("requeue") && !cancel_signalled()) {
     summary.advanced
@@ -88,10 +98,13 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
 }
 
 Exit plan_command(const Arguments& arguments) {
-  const auto sweep = load_sweep(arguments);
-  const Plan plan = plan_of(*sweep, arguments);
+  const Contents contents(results_path(arguments));
+  const auto sweep = load_sweep(arguments, &contents);
+  const bool is_open = sweep->job.schema->is_open;
+  const Plan plan =
+      make_plan(*sweep, arguments.has("fresh") ? nullptr : &contents, shard_of(arguments));
   const Forecast expected = forecast(*sweep, plan, arguments.count("threads", 1'000'000));
-  fmt::print("data     {}\n", describe(sweep->data.first()));
+  if (!is_open) fmt::print("data     {}\n", describe(sweep->data.first()));
   fmt::print("cells    {}\n", plan.cells);
   fmt::print("done     {} in {}\n", plan.cells - plan.missing, results_path(arguments).string());
   fmt::print("to do    {}\n", plan.missing);
@@ -101,39 +114,13 @@ Exit plan_command(const Arguments& arguments) {
                duration_text(expected.seconds), counted(expected.workers, "thread"),
                duration_text(expected.core_seconds));
   } else {
-    fmt::print("time     unknown for this model\n");
+    fmt::print("time     unknown until some cells are done\n");
   }
-  fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
-             bytes_text(expected.task_bytes));
+  if (!is_open)
+    fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
+               bytes_text(expected.task_bytes));
   std::fflush(stdout);
   require_memory(plan);
-  return Exit::kDone;
-}
-
-Exit dump_command(const Arguments& arguments) {
-  const auto out = arguments.text("out");
-  if (!out) refuse("dump needs --out CELL.h5");
-  require_replaceable(*out, "dump");
-  const auto sweep = load_sweep(arguments);
-  const Cell cell =
-      located("--cell", [&] { return sweep->pick(join(arguments.texts("cell"), ",")); });
-  require_memory(plan_cells(*sweep, {&cell, 1}));
-  Arrays dump = sweep->model.dump(*sweep, cell);
-  const auto data = sweep->data.of(cell);
-  dump.add_list("target_centres", data->target_scale.centres);
-  dump.add_list("target_factors", data->target_scale.factors);
-  for (const Parameter& parameter : sweep->job.schema->parameters) {
-    const Value value = cell[parameter.key];
-    if (value.is_word()) {
-      dump.texts[parameter.name()] = value.text();
-    } else if (value.is_number() && parameter.is_stored_whole()) {
-      dump.counts[parameter.name()] = value.whole();
-    } else if (value.is_number()) {
-      dump.attributes[parameter.name()] = value.number();
-    }
-  }
-  write_array_file(*out, "dump", dump);
-  say("wrote {} to {}", cell_text(cell, sweep->job), *out);
   return Exit::kDone;
 }
 
@@ -142,55 +129,71 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
       "out", "FILE.h5",
       "the results; by default JOB.h5 in the working directory, or results.h5 with no job file"};
   const Flag shard{"shard", "I/N", "only part I of N, counting from 0; all parts share one --out"};
+  const Flag cell{"cell", "width=53,seed=0", "a value for each axis that has several"};
   const Flag fresh{"fresh", "", "discard the stored results and start over"};
-  return {"ddsweep",
-          "sweeps for double descent research; ddtool reads the results",
-          {{"run",
-            "[JOB.ini]",
-            "Compute the cells that the results lack: alone, under mpirun or under srun.",
-            {out,
-             {"threads", "N", "compute threads for each rank; by default, its share of the cores"},
-             shard,
-             {"time-limit", "2h", "then save the work and exit with 75; also 90s, 20m or 1d"},
-             {"requeue", "",
-              "in SLURM: after SIGUSR1 or the time limit, requeue the job if it made progress"},
-             fresh},
-            run,
-            true},
-           {"plan",
-            "[JOB.ini]",
-            "Show the cells, those already done, and the tasks, time and memory to come.",
-            {out,
-             {"threads", "N", "plan for this many threads in all"},
-             shard,
-             {"fresh", "", "plan as if nothing were stored"}},
-            plan_command,
-            true},
-           {"submit",
-            "[JOB.ini]",
-            "Submit the job to SLURM, with time and memory from its plan. Options after -- go to "
-            "sbatch.",
-            {out,
-             {"array", "N",
-              "an array of N shards, at most 1000, and a merge job; by default, as many as the "
-              "work is worth"},
-             {"tasks", "N", "one MPI job of N ranks instead"},
-             {"threads", "N", "CPUs for each shard or rank; 1 by default"},
-             {"time", "2h", "the time to ask for; a job that needs more requeues itself"},
-             {"dry-run", "", "print the scripts and submit nothing"},
-             fresh},
-            submit_command,
-            true,
-            true},
-           {"dump",
-            "[JOB.ini]",
-            "Write one cell's inputs and weights, to check or study it elsewhere.",
-            {{"cell", "width=53,seed=0", "a value for each axis that has several"},
-             {"out", "CELL.h5", "the file to write"}},
-            dump_command,
-            true}},
-          library_versions() + '\n',
-          job_schemas()};
+  return {
+      "ddsweep",
+      "sweeps for double descent research; ddtool reads the results",
+      {{"run",
+        "[JOB.ini]",
+        "Compute the cells that the results lack: alone, under mpirun or under srun.",
+        {out,
+         {"threads", "N", "compute threads for each rank; by default, its share of the cores"},
+         shard,
+         {"time-limit", "2h", "then save the work and exit with 75; also 90s, 20m or 1d"},
+         {"requeue", "",
+          "in SLURM: after SIGUSR1 or the time limit, requeue the job if it made progress"},
+         {"gpus", "N", "give each running cell of an external model one of N devices on its node"},
+         {"progress", "",
+          "for other programs: print the cells done, those to do and the share of the work"},
+         fresh},
+        run,
+        true},
+       {"plan",
+        "[JOB.ini]",
+        "Show the cells, those already done, and the tasks, time and memory to come.",
+        {out,
+         {"threads", "N", "plan for this many threads in all"},
+         shard,
+         {"fresh", "", "plan as if nothing were stored"}},
+        plan_command,
+        true},
+       {"submit",
+        "[JOB.ini]",
+        "Submit the job to SLURM, with time and memory from its plan. Options after -- go to "
+        "sbatch.",
+        {out,
+         {"array", "N",
+          "an array of N shards, at most 1000, and a merge job; by default, as many as the "
+          "work is worth"},
+         {"tasks", "N", "one MPI job of N ranks instead"},
+         {"threads", "N", "CPUs for each shard or rank; 1 by default"},
+         {"time", "2h", "the time to ask for; a job that needs more requeues itself"},
+         {"gpus", "N", "GPUs for each shard, or for each node of an MPI job"},
+         {"dry-run", "", "print the scripts and submit nothing"},
+         fresh},
+        submit_command,
+        true,
+        true},
+       {"dump",
+        "[JOB.ini|RESULTS.h5]",
+        "Write one cell's inputs and weights, to check or study it elsewhere.",
+        {cell,
+         {"weights", "", "only the trained weights"},
+         {"out", "CELL.h5", "the file to write"}},
+        dump_command,
+        true},
+       {"predict",
+        "RESULTS.h5",
+        "Fit one cell again, and apply it to new inputs, which are encoded and scaled as its own "
+        "were.",
+        {cell,
+         {"inputs", "FILE", "the new examples, as a table or an array"},
+         {"out", "FILE", "a .csv or .h5 file, instead of CSV on the standard output"}},
+        predict_command,
+        true}},
+      library_versions() + '\n',
+      job_schemas()};
 }
 
 // Only the master reads the command line and the files, so only it can find fault with them.

@@ -1,5 +1,6 @@
 #include "app/job_arguments.hpp"
 
+#include "ddsweep/external/external_model.hpp"
 #include "ddsweep/job/job_file.hpp"
 #include "ddsweep/network/network_model.hpp"
 #include "ddsweep/ridge/ridge_model.hpp"
@@ -9,11 +10,12 @@ namespace ddsweep {
 void register_own_models() {
   register_model("ridge", make_ridge_model());
   register_model("network", make_network_model());
+  register_model("external", make_external_model());
 }
 
 std::vector<Schema> job_schemas() { return model_schemas("ridge"); }
 
-std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments) {
+std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments, const Contents* stored) {
   if (arguments.operands.empty() && arguments.overrides.empty()) {
     refuse(
         "give a job file, or its keys as in --data.source=mnist --sweep.samples=100 "
@@ -25,9 +27,18 @@ std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments) {
   Job job = make_job(job_schemas(), assignments);
   // Not refused, since an override may leave a file's keys idle.
   for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
-  Dataset data = load_dataset(data_settings(job));
+  Dataset data = model_of(job).load(job);
+  // A version vouches for the stored results, unless they have another. Its cells' folders go by
+  // their checksum too.
+  if (job[kVersion].is_used() && stored != nullptr && !arguments.has("fresh") &&
+      !stored->results().columns.empty()) {
+    const Header& header = stored->results().header;
+    if (!header.job[kVersion].is_used() || header.job[kVersion] == job[kVersion])
+      data.checksum = header.data_checksum;
+  }
   auto sweep = std::make_shared<Sweep>(std::move(job), std::move(data));
-  if (const auto missed = sweep->missed_threshold()) say("note: {}", *missed);
+  if (const auto missed = stored == nullptr ? std::nullopt : sweep->missed_threshold())
+    say("note: {}", *missed);
   return sweep;
 }
 
@@ -42,9 +53,12 @@ Shard shard_of(const Arguments& arguments) {
   return parse_shard(arguments.text("shard").value_or("0/1"));
 }
 
-Plan plan_of(const Sweep& sweep, const Arguments& arguments) {
-  const Contents contents(results_path(arguments));
-  return make_plan(sweep, arguments.has("fresh") ? nullptr : &contents, shard_of(arguments));
+std::optional<Index> gpus_of(const Arguments& arguments, const Job& job) {
+  constexpr Index kMostGpus = 1024;
+  if (arguments.has("gpus") && !job.schema->is_open) {
+    refuse("the {} model runs on CPUs; --gpus is for model.kind = external", job.schema->kind);
+  }
+  return arguments.count("gpus", kMostGpus);
 }
 
 }  // namespace ddsweep

@@ -17,15 +17,17 @@ void register_own_models();
 /// Those of all registered models, with the default one first.
 std::vector<Schema> job_schemas();
 
-/// The job file, if there is one, with its overrides, and its data.
-std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments);
+/// The job file, if there is one, with its overrides, and its data. `stored` are the results that
+/// it is to add to, if any.
+std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments,
+                                        const Contents* stored = nullptr);
+
+/// --gpus, which only a model that starts programs can use.
+std::optional<Index> gpus_of(const Arguments& arguments, const Job& job);
 
 /// --out, or else the job file's name with .h5, or results.h5, in the working directory.
 Path results_path(const Arguments& arguments);
 
 Shard shard_of(const Arguments& arguments);
-
-/// What a run with these arguments would have to do.
-Plan plan_of(const Sweep& sweep, const Arguments& arguments);
 
 }  // namespace ddsweep

@@ -17,6 +17,7 @@ constexpr double kLineSeconds = 5;
 constexpr std::size_t kBarLength = 20;
 
 std::atomic<bool> bar_is_shown = false;
+std::atomic<bool> feed_is_unread = false;
 
 }  // namespace
 
@@ -43,6 +44,16 @@ void ProgressBar::show(const Progress& progress) {
   }
   next_ = now + (on_terminal ? kBarSeconds : std::clamp(elapsed / 4, kLineSeconds, 300.0));
 }
+
+void ProgressFeed::show(const Progress& progress) {
+  if (steady_seconds() < next_) return;
+  next_ = steady_seconds() + kBarSeconds;
+  const std::string line =
+      fmt::format("{} {} {:.4f}\n", progress.cells_done, progress.cells, progress.share);
+  if (write(STDOUT_FILENO, line.data(), line.size()) < 0) feed_is_unread = true;
+}
+
+bool ProgressFeed::is_unread() { return feed_is_unread; }
 
 void print_over_bar(const std::string& line) {
   print_message(bar_is_shown.exchange(false) ? "\r\033[K" + line : line);

@@ -18,6 +18,17 @@ class ProgressBar {
   double next_ = 0;
 };
 
+/// A few lines a second on the standard output, for a program that draws its own bar.
+class ProgressFeed {
+ public:
+  void show(const Progress& progress);
+  /// Whether that program has gone, so that the run should stop too.
+  static bool is_unread();
+
+ private:
+  double next_ = 0;
+};
+
 /// Prints a message in place of the bar, if there is one.
 void print_over_bar(const std::string& line);
 

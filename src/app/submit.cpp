@@ -51,8 +51,9 @@ std::vector<std::string> time_directives(const Arguments& arguments, const Forec
   return directives;
 }
 
-// A submitted job is copied, so that editing its file does not change what waits in the queue. The
-// data keys are passed as arguments, since a path may hold characters that a job file cannot.
+// A submitted job is copied, so that editing its file does not change what waits in the queue.
+// Paths and other text are passed as arguments, since they may hold characters that a job file
+// cannot.
 struct JobCopy {
   JobCopy(const Job& job, const Arguments& arguments, const Path& out)
       : path(parts_folder_of(follow_links(out)) / (unique_name() + ".ini")) {
@@ -62,12 +63,15 @@ struct JobCopy {
       words.push_back(is_copied ? path : std::filesystem::absolute(arguments.operands[0]));
     }
     words.push_back("--out=" + out.string());
+    if (const auto gpus = gpus_of(arguments, job)) words.push_back(fmt::format("--gpus={}", *gpus));
     for (const Assignment& given : arguments.overrides) {
       if (!is_copied) words.push_back(fmt::format("--{}={}", given.key, given.value));
     }
     Settings settings;
     for (const auto& [key, value] : settings_of(job)) {
-      if (key.starts_with("data.")) {
+      const Parameter& parameter = *job.schema->find(Name(key));
+      if (key.starts_with("data.") || parameter.type >= Parameter::Type::kText ||
+          (parameter.is_open() && !parameter.is_number())) {
         words.push_back(fmt::format("--{}={}", key, value));
       } else {
         settings[key] = value;
@@ -118,7 +122,10 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
   SbatchOptions options(arguments.passed_on);
   const auto indices = options.take_array();
   const Path program = std::filesystem::read_symlink("/proc/self/exe");
-  const Index threads = arguments.count("threads", kMostThreads).value_or(1);
+  const auto gpus = gpus_of(arguments, sweep.job);
+  const Index cpus = arguments.count("threads", kMostThreads)
+                         .value_or(arguments.has("tasks") ? 1 : gpus.value_or(1));
+  const Index threads = gpus && !arguments.has("tasks") ? *gpus : cpus;
   const auto ranks = arguments.count("tasks", 1'000'000);
   if (ranks && (indices || arguments.has("array"))) {
     refuse("choose either --tasks, for one MPI job, or --array");
@@ -132,12 +139,15 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
                 sweep.reading_bytes, ranks ? 3 * demand.rank_bytes : 0});
   const auto with_memory = [&](std::vector<std::string> directives, const char* option,
                                double size) {
-    if (!options.asks_for_memory()) directives.push_back(option + megabytes(size));
+    // Only its user knows what another program needs, and the site's default is the better guess.
+    if (!options.asks_for_memory() && !sweep.job.schema->is_open)
+      directives.push_back(option + megabytes(size));
     return directives;
   };
 
   std::vector<std::string> directives = time_directives(arguments, expected);
-  directives.push_back(fmt::format("--cpus-per-task={}", threads));
+  directives.push_back(fmt::format("--cpus-per-task={}", cpus));
+  if (gpus) directives.push_back(fmt::format("--gres=gpu:{}", *gpus));
   const std::string variable = "DDSWEEP=" + shell_word(program.string());
   if (ranks) {
     directives.push_back(fmt::format("--ntasks={}", *ranks));
@@ -171,10 +181,10 @@ void warn_of_queued_jobs(const Path& parts_folder, const Path& out) {
 }  // namespace
 
 Exit submit_command(const Arguments& arguments) {
-  const auto sweep = load_sweep(arguments);
   const Path out = absolute(results_path(arguments));
   const bool fresh = arguments.has("fresh");
   Contents contents(out);
+  const auto sweep = load_sweep(arguments, &contents);
   const Plan plan = make_plan(*sweep, fresh ? nullptr : &contents, {});
   if (plan.missing == 0) {
     say("nothing to compute: {} has all {}", out.string(), counted(plan.cells, "cell"));

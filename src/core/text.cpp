@@ -73,6 +73,13 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::string csv_field(std::string_view text) {
+  std::string field(text);
+  if (field.find_first_of("=+-@\t\r") == 0) field.insert(0, "'");
+  if (field.find_first_of(",;\"\n\r\t") == std::string::npos) return field;
+  return '"' + replace_all(field, "\"", "\"\"") + '"';
+}
+
 std::optional<double> to_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;

@@ -66,6 +66,7 @@ class ArrayReader {
   void finish(Reading& reading) {
     reading.byte_images = byte_images_;
     reading.notes = notes_;
+    reading.coding = coding_;
     name_classes(words_, settings_.letter_case, reading);
   }
 
@@ -105,6 +106,8 @@ class ArrayReader {
       for (Index column = 0; column < inputs.table.columns; ++column) {
         if (!std::ranges::binary_search(dropped, column)) kept.push_back(column);
       }
+      coding_ = {inputs.table.columns};
+      for (const Index place : kept) coding_.inputs.push_back({place});
       Labelled pair{dropped.empty() ? std::move(inputs.table) : keep_columns(inputs.table, kept),
                     std::move(labels.table)};
       drop_missing(pair, kept, settings_.missing, notes_);
@@ -119,6 +122,7 @@ class ArrayReader {
   const DataSettings& settings_;
   bool has_label_file_;
   bool is_training_ = true;  // those examples are read first
+  Coding coding_;
   Dictionary words_;
   bool byte_images_ = false;
   std::vector<std::string> notes_;

@@ -23,6 +23,8 @@ Reading read_tables(const TextFile& train, const std::optional<TextFile>& test,
                     const DataSettings& settings);
 
 bool is_libsvm(std::string_view text);
+/// Without the labels, and with `count` columns from the index `first`.
+Table libsvm_inputs(std::string_view text, Index first, Index count);
 Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
                     const DataSettings& settings);
 

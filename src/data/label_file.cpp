@@ -28,7 +28,7 @@ TableLayout layout_of_labels(std::string_view text, DataSettings settings) {
   // Blanks within words, and decimal commas, do not separate columns.
   if ((layout.delimiter == ' ' && has_words && !layout.has_row_names) ||
       (layout.delimiter == ',' && settings.decimal == Decimal::kComma)) {
-    return find_layout(text, settings, ';');
+    return find_layout(text, settings, {';'});
   }
   if (layout.delimiter == ',' && layout.columns == 2 && layout.names.empty() && !has_words &&
       layout.decimal == Decimal::kAuto) {

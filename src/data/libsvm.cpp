@@ -92,6 +92,18 @@ bool is_libsvm(std::string_view text) {
   return false;
 }
 
+Table libsvm_inputs(std::string_view text, Index first, Index count) {
+  const std::vector<SparseExample> examples = parse_libsvm(text);
+  for (const SparseExample& example : examples) {
+    for (const auto& [index, value] : example.entries) {
+      if (index < first || index >= first + count)
+        refuse("it has index {}, but the model was trained on {} to {}", index, first,
+               first + count - 1);
+    }
+  }
+  return densify(examples, first, first + count, {}).inputs;
+}
+
 Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
                     const DataSettings& settings) {
   std::vector<std::vector<SparseExample>> files{
@@ -116,8 +128,11 @@ Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
       if (std::ranges::binary_search(ignored, place)) continue;
       if (std::ranges::count(real_inputs, place) == 0)
         refuse_id(reading.train.inputs, column, place);
+      reading.coding.inputs.push_back({place});
       ++column;
     }
+    reading.coding.file_columns = end - first;
+    reading.coding.first_index = first;
     if (test) reading.test = densify(files[1], first, end, ignored);
     return reading;
   });

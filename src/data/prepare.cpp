@@ -33,11 +33,6 @@ void check_sizes(const Reading& reading) {
   }
 }
 
-void divide_by_255(Table& table) {
-  if (!table.bytes.empty()) table.divisor = 255;
-  for (double& value : table.reals) value /= 255;
-}
-
 Index held_out_of(Index rows, double fraction) {
   const Index count = std::lround(fraction * real(rows));
   if (count < 1 || count >= rows) {
@@ -97,8 +92,8 @@ Dataset prepare(Reading reading, const DataSettings& settings) {
   const Scaling scaling = settings.scale != Scaling::kAuto ? settings.scale
                           : images                         ? Scaling::kUnit
                                                            : Scaling::kStandard;
+  const Examples all{{}, targets_of(reading, settings.task)};
   std::vector<std::string> notes = reading.notes;
-  const Examples all{{}, targets_of(reading, settings.task, notes)};
   Unsplit unsplit{.examples = {std::move(reading.train.inputs), all.slice(0, rows).targets},
                   .held_out = reading.test ? reading.test->inputs.rows
                                            : held_out_of(rows, settings.test_fraction),
@@ -122,6 +117,8 @@ Dataset prepare(Reading reading, const DataSettings& settings) {
   Dataset data = is_by_seed ? split_by_seed(std::move(unsplit))
                             : split_once(std::move(unsplit), std::move(test));
   data.notes = std::move(notes);
+  reading.coding.divides_by_255 = scaling == Scaling::kUnit;
+  data.coding = std::make_shared<Coding>(std::move(reading.coding));
   return data;
 }
 

@@ -63,6 +63,11 @@ void widen(Table& table) {
   table.divisor = 1;
 }
 
+void divide_by_255(Table& table) {
+  if (!table.bytes.empty()) table.divisor = 255;
+  for (double& value : table.reals) value /= 255;
+}
+
 void narrow(Table& table) {
   if (table.reals.empty() || !std::ranges::all_of(table.reals, is_byte)) return;
   TableBuilder builder(table.columns, table.rows);

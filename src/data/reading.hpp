@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ddsweep/core/files.hpp"
-#include "ddsweep/data/dataset.hpp"
+#include "ddsweep/data/coding.hpp"
 
 namespace ddsweep {
 
@@ -23,6 +22,7 @@ struct Reading {
   bool labels_are_classes = false;       ///< the format says so
   bool byte_images = false;              ///< likewise
   std::vector<std::string> notes;
+  Coding coding{};
 };
 
 inline bool is_byte(double value) {
@@ -57,7 +57,8 @@ class TableBuilder {
 
 /// Makes a table hold numbers, if it holds bytes.
 void widen(Table& table);
-/// The reverse, if every value is a byte, as TableBuilder would have done.
+void divide_by_255(Table& table);
+/// The reverse of widening, if every value is a byte, as TableBuilder would have done.
 void narrow(Table& table);
 
 /// Refuses at once what could not be held.
@@ -92,8 +93,9 @@ std::vector<Index> pick_columns(std::string_view key, std::string_view list,
 /// "'a', 'b', 'c'" or "0 to 12, with no names".
 std::string columns_text(std::span<const std::string> names, Index count);
 
-/// Those of the training examples, followed by those of the test examples.
-Targets targets_of(const Reading& reading, Learning task, std::vector<std::string>& notes);
+/// Those of the training examples, followed by those of the test examples. It notes the classes in
+/// the reading.
+Targets targets_of(Reading& reading, Learning task);
 
 /// Makes the targets, splits off the test set if there is none, and scales the inputs.
 Dataset prepare(Reading reading, const DataSettings& settings);

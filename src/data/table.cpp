@@ -123,7 +123,13 @@ class TableReader {
     if (any_text) reading.train.inputs = with_indicators(reading.train.inputs);
     if (any_text && reading.test) reading.test->inputs = with_indicators(reading.test->inputs);
     reading.notes = notes_;
+    reading.coding.file_columns = std::ssize(columns_);
+    for (const Index column : features_) {
+      reading.coding.inputs.push_back(
+          {column, names_.empty() ? "" : names_[column], columns_[column].words.names});
+    }
     for (const Index column : labels_) {
+      if (!names_.empty()) reading.coding.label_names.push_back(names_[column]);
       name_classes(columns_[column].spellings, settings_.letter_case, reading);
     }
   }

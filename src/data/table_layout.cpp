@@ -243,18 +243,18 @@ bool next_row(Records& records, const TableLayout& layout) {
   return false;
 }
 
-TableLayout find_layout(std::string_view text, const DataSettings& settings,
-                        std::optional<char> delimiter) {
+TableLayout find_layout(std::string_view text, const DataSettings& settings, LayoutHints hints) {
   TableLayout layout;
-  layout.delimiter = delimiter ? *delimiter : find_delimiter(text);
+  layout.delimiter = hints.delimiter ? *hints.delimiter : find_delimiter(text);
   const std::vector<Line> sample = sample_lines(text, layout.delimiter);
   layout.columns = usual_size(sample).first;
-  if (layout.columns < (has_label_file(settings) ? 1 : 2)) {
+  if (layout.columns < (hints.may_be_small || has_label_file(settings) ? 1 : 2)) {
     refuse("this is not a table with two or more columns, nor another format that ddsweep reads");
   }
   const auto first = std::ranges::find_if_not(
       sample, [&](const Line& line) { return is_title(line, layout.columns); });
-  if (sample.end() - first < 2) refuse("the table has fewer than two rows");
+  if (sample.end() - first < (hints.may_be_small && settings.header == Presence::kNo ? 1 : 2))
+    refuse("the table has fewer than two rows");
   std::span<const Line> lines(first, sample.end());
   if (is_summary(lines[0], lines.subspan(1), layout.columns)) lines = lines.subspan(1);
   const auto is_empty_at = [&](const Line& line) { return line.at(layout.columns - 1).empty(); };

@@ -20,8 +20,13 @@ struct TableLayout {
   std::vector<bool> is_text;         ///< for each column, by most of its first values
 };
 
+struct LayoutHints {
+  std::optional<char> delimiter{};
+  bool may_be_small = false;  ///< one column, or one row
+};
+
 TableLayout find_layout(std::string_view text, const DataSettings& settings,
-                        std::optional<char> delimiter = {});
+                        LayoutHints hints = {});
 
 /// Moves to the next row of data, past comments. Refuses one with the wrong number of fields.
 bool next_row(Records& records, const TableLayout& layout);

@@ -32,8 +32,7 @@ std::optional<std::vector<double>> one_hot_positions(std::span<const double> val
   return positions;
 }
 
-Targets class_targets(std::span<const double> labels, const Reading& reading,
-                      std::vector<std::string>& notes) {
+Targets class_targets(std::span<const double> labels, Reading& reading) {
   const auto known = labels.first(reading.train.labels.rows);
   const std::set<double> distinct(known.begin(), known.end());
   const std::vector<double> classes(distinct.begin(), distinct.end());
@@ -57,12 +56,15 @@ Targets class_targets(std::span<const double> labels, const Reading& reading,
     ++counts[targets.labels.emplace_back(std::ranges::lower_bound(classes, label) -
                                          classes.begin())];
   }
+  const std::vector<Value> spelled = std::exchange(reading.coding.classes, {});
+  for (const double label : classes)
+    reading.coding.classes.push_back(spelled.empty() ? label : spelled[std::lround(label)]);
   std::vector<std::string> shown;
   for (std::size_t i = 0; i < classes.size(); ++i) {
     shown.push_back(fmt::format("{} ({})", name(classes[i]), counts[i]));
   }
   if (!reading.labels_are_classes && classes.size() <= kPlainlyClasses) {
-    notes.push_back("classes " + join(shown));
+    reading.notes.push_back("classes " + join(shown));
   }
   return targets;
 }
@@ -97,7 +99,7 @@ bool are_amounts(std::span<const double> values, Index columns) {
 
 }  // namespace
 
-Targets targets_of(const Reading& reading, Learning task, std::vector<std::string>& notes) {
+Targets targets_of(Reading& reading, Learning task) {
   const Index columns = reading.train.labels.columns;
   std::vector<double> values = values_of(reading.train.labels);
   if (reading.test) std::ranges::copy(values_of(reading.test->labels), std::back_inserter(values));
@@ -109,7 +111,7 @@ Targets targets_of(const Reading& reading, Learning task, std::vector<std::strin
   if (task == Learning::kRegression || (is_open && are_amounts(values, columns))) {
     return {columns, {}, std::move(values)};
   }
-  if (columns == 1) return class_targets(values, reading, notes);
+  if (columns == 1) return class_targets(values, reading);
   const auto positions = one_hot_positions(values, columns);
   if (!positions) {
     refuse(
@@ -117,7 +119,7 @@ Targets targets_of(const Reading& reading, Learning task, std::vector<std::strin
         "regression",
         columns);
   }
-  return class_targets(*positions, reading, notes);
+  return class_targets(*positions, reading);
 }
 
 }  // namespace ddsweep

@@ -1,6 +1,8 @@
 #include "data/words.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <memory>
@@ -22,6 +24,34 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
+// As in a and A, or the genotypes Aa and AA, where the case is the meaning.
+bool is_short_code(std::string_view word) {
+  return std::ranges::count_if(word, [](unsigned char c) { return (c & 0xc0U) != 0x80; }) <= 2;
+}
+
+std::string spellings_text(std::span<const std::string> spellings) {
+  return '\'' + join(spellings, "' and '") + '\'';
+}
+
+// Arrays of text spell a letter past ASCII by its number.
+std::string unescaped(std::string word) {
+  constexpr std::size_t kLength = 6;
+  for (std::size_t at = 0;
+       (at = word.find("\\u", at)) != std::string::npos && at + kLength <= word.size(); ++at) {
+    int letter = 0;
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    if (std::from_chars(&word[at + 2], &word[at + kLength], letter, 16).ptr !=
+            &word[at + kLength] ||
+        letter < 128)
+      continue;
+    word.replace(at, kLength, reinterpret_cast<const char*>(bytes.data()),
+                 utf8proc_encode_char(letter, bytes.data()));
+  }
+  return word;
+}
+
+}  // namespace
+
 std::string usual_spelling(std::string_view word, bool in_lower_case) {
   std::string text = in_lower_case ? lower(word) : std::string(word);
   if (!is_ascii(text)) {
@@ -38,17 +68,6 @@ std::string usual_spelling(std::string_view word, bool in_lower_case) {
   return text;
 }
 
-// As in a and A, or the genotypes Aa and AA, where the case is the meaning.
-bool is_short_code(std::string_view word) {
-  return std::ranges::count_if(word, [](unsigned char c) { return (c & 0xc0U) != 0x80; }) <= 2;
-}
-
-std::string spellings_text(std::span<const std::string> spellings) {
-  return '\'' + join(spellings, "' and '") + '\'';
-}
-
-}  // namespace
-
 double Dictionary::code_of(std::string_view spelling) {
   const auto known = codes_.find(spelling);
   return real((known != codes_.end() ? known : codes_.emplace(spelling, size()).first)->second);
@@ -64,7 +83,7 @@ Dictionary::Words Dictionary::words(LetterCase letter_case, std::string_view col
   const bool must_ask =
       letter_case == LetterCase::kAuto &&
       std::ranges::all_of(spellings, [](const auto& word) { return is_short_code(word.first); });
-  Words words{{}, std::vector<Index>(codes_.size())};
+  Words words{{}, {}, std::vector<Index>(codes_.size())};
   std::vector<std::string> mergers;
   for (const auto& [name, own] : spellings) {
     for (const std::string& spelling : own) {
@@ -75,6 +94,8 @@ Dictionary::Words Dictionary::words(LetterCase letter_case, std::string_view col
       }
     }
     words.names.push_back(name);
+    words.spellings.push_back(
+        std::ranges::min(own, {}, [&](const std::string& one) { return codes_.at(one); }));
     if (own.size() > 1) mergers.push_back(spellings_text(own));
   }
   if (mergers.size() > kMergersShown) {
@@ -97,6 +118,8 @@ void name_classes(const Dictionary& spellings, LetterCase letter_case, Reading& 
   }
   const Dictionary::Words words = spellings.words(letter_case, "the labels", reading.notes);
   reading.class_names = words.names;
+  for (const std::string& spelling : words.spellings)
+    reading.coding.classes.emplace_back(Name(unescaped(spelling)));
   const auto renumber = [&](Table& labels) {
     TableBuilder builder(1, labels.rows);
     for (Index row = 0; row < labels.rows; ++row) {

@@ -7,12 +7,16 @@
 
 namespace ddsweep {
 
+/// One spelling for words that differ only in Unicode form, spacing or a final full stop.
+std::string usual_spelling(std::string_view word, bool in_lower_case);
+
 /// Numbers each spelling in the order of first sight.
 class Dictionary {
  public:
   struct Words {
-    std::vector<std::string> names;  ///< in alphabetical order
-    std::vector<Index> places;       ///< of each code among them
+    std::vector<std::string> names;      ///< in alphabetical order
+    std::vector<std::string> spellings;  ///< one of each
+    std::vector<Index> places;           ///< of each code among them
   };
 
   double code_of(std::string_view spelling);

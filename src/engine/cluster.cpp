@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 
 #include <unistd.h>
@@ -37,6 +38,28 @@ Index whole_threads(double threads) {
   return std::lround(std::floor(std::clamp(threads + 1e-6, 1.0, 1e9)));
 }
 
+// Set but empty, it hides every device.
+std::optional<std::string> visible_gpus() {
+  const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
+  return list == nullptr ? std::nullopt : std::optional<std::string>(list);
+}
+
+std::vector<std::string> first_gpus(const RankReport& report, Index count) {
+  std::vector<std::string> devices;
+  for (Index i = 0; i < count && !report.visible_gpus; ++i) devices.push_back(std::to_string(i));
+  const std::string listed = report.visible_gpus.value_or("");
+  for (const std::string_view device : split(listed, ',')) {
+    if (device.empty() || device.starts_with('-')) break;  // as CUDA reads it
+    devices.emplace_back(device);
+  }
+  if (std::ssize(devices) < count) {
+    refuse("--gpus asks for {}, but CUDA_VISIBLE_DEVICES on {} is '{}'", count, report.host,
+           listed);
+  }
+  devices.resize(count);
+  return devices;
+}
+
 }  // namespace
 
 RankReport report_this_rank() {
@@ -46,13 +69,24 @@ RankReport report_this_rank() {
           available_memory(),
           environment_number("SLURM_CPUS_PER_TASK"),
           available_address_space(),
-          environment("OMPI_COMM_WORLD_SIZE") ? std::ssize(allowed_cpus(getppid())) : 0};
+          environment("OMPI_COMM_WORLD_SIZE") ? std::ssize(allowed_cpus(getppid())) : 0,
+          visible_gpus()};
 }
 
 Index Cluster::threads() const {
   Index total = 0;
   for (const Rank& rank : ranks) total += rank.threads;
   return total;
+}
+
+std::vector<Seat> Cluster::seats_of(Index rank, const std::string& results) const {
+  const Rank& own = ranks[rank];
+  std::vector<Seat> seats;
+  for (Index thread = 0; thread < own.threads; ++thread) {
+    seats.push_back({results, std::max<Index>(own.cores / own.threads, 1),
+                     own.gpus.empty() ? "" : own.gpus[thread]});
+  }
+  return seats;
 }
 
 Index Cluster::room_for(double bytes) const {
@@ -105,7 +139,8 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
     const double thread_space = kStackBytes + demand.threads.address_space;
     cluster.least_address_space = std::min(cluster.least_address_space, space - thread_space);
 
-    Index count = threads.value_or(whole_threads(cpu_share(report, host, reports.size() == 1)));
+    const Index cores = whole_threads(cpu_share(report, host, reports.size() == 1));
+    Index count = threads.value_or(cores);
     const auto limit = [&](Index most, std::string_view cause) {
       if (count <= most) return;
       count = most;
@@ -114,10 +149,26 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
     };
     limit(demand.threads.most, demand.threads.library);
     limit(whole_threads(space / (thread_space + demand.task_bytes)), "`ulimit -v`");
-    cluster.ranks.push_back({host.number, count});
+    cluster.ranks.push_back({host.number, count, cores});
   }
   for (auto& [cause, note] : notes) cluster.notes.push_back(std::move(note));
   return cluster;
+}
+
+void share_gpus(std::span<const RankReport> reports, Index count, bool keeps_threads,
+                Cluster& cluster) {
+  std::map<std::pair<std::string, std::vector<std::string>>, std::vector<Cluster::Rank*>> sharers;
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    sharers[{reports[i].host, first_gpus(reports[i], count)}].push_back(&cluster.ranks[i]);
+  }
+  for (const auto& [seen, ranks] : sharers) {
+    Index next = 0;
+    for (Index i = 0; i < std::ssize(ranks); ++i) {
+      if (!keeps_threads) ranks[i]->threads = ceil_div(count - next, std::ssize(ranks) - i);
+      while (std::ssize(ranks[i]->gpus) < ranks[i]->threads)
+        ranks[i]->gpus.push_back(seen.second[next++ % count]);
+    }
+  }
 }
 
 }  // namespace ddsweep

@@ -18,9 +18,11 @@ struct RankReport {
   std::optional<double> cpus_per_task;  ///< SLURM's, which holds even where ranks are not bound
   double address_space = std::numeric_limits<double>::infinity();
   Index launcher_cpus = 0;  ///< those that mpirun could have given its ranks on this host
+  std::optional<std::string> visible_gpus{};  ///< CUDA_VISIBLE_DEVICES
 
   void serialize(auto& archive) {
-    archive(host, cpus, cpu_quota, memory, cpus_per_task, address_space, launcher_cpus);
+    archive(host, cpus, cpu_quota, memory, cpus_per_task, address_space, launcher_cpus,
+            visible_gpus);
   }
 };
 
@@ -30,6 +32,8 @@ struct Cluster {
   struct Rank {
     Index host;
     Index threads;
+    Index cores = 1;
+    std::vector<std::string> gpus{};  ///< for each thread, if any are given
   };
   std::vector<Rank> ranks;
   std::vector<double> host_memory;  ///< what is left for tasks
@@ -38,6 +42,7 @@ struct Cluster {
   std::vector<std::string> notes{};  ///< on cores that will go unused
 
   [[nodiscard]] Index threads() const;
+  [[nodiscard]] std::vector<Seat> seats_of(Index rank, const std::string& results) const;
   /// How many tasks of this size can run at once.
   [[nodiscard]] Index room_for(double bytes) const;
   /// The largest task that can run.
@@ -48,5 +53,10 @@ struct Cluster {
 /// report is the master's.
 Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads,
                      const Demand& demand);
+
+/// Gives each thread one of the first `count` devices that its rank can see. Ranks that see the
+/// same ones take turns. Without `keeps_threads`, there is just one thread for each device.
+void share_gpus(std::span<const RankReport> reports, Index count, bool keeps_threads,
+                Cluster& cluster);
 
 }  // namespace ddsweep

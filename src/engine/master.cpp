@@ -22,7 +22,7 @@ bool Grace::has_begun() {
 bool Grace::is_over() { return has_begun() && steady_seconds() > *began_ + kGraceSeconds; }
 
 Master::Master(World& world, const std::shared_ptr<const Sweep>& sweep, Plan& plan,
-               const Cluster& cluster, RowSink& sink)
+               const Cluster& cluster, RowSink& sink, const std::string& results)
     : world_(world),
       sweep_(*sweep),
       aliases_(plan.aliases),
@@ -32,7 +32,7 @@ Master::Master(World& world, const std::shared_ptr<const Sweep>& sweep, Plan& pl
       summary_{plan.cells, plan.missing, std::ssize(plan.copies)},
       cost_(total_cost(plan.tasks)),
       scheduler_(std::move(plan.tasks), cluster),
-      pool_(sweep, cluster.ranks[0].threads) {
+      pool_(sweep, cluster.seats_of(0, results)) {
   sink.add(std::move(plan.copies), {});
 }
 

@@ -33,7 +33,7 @@ class Master {
  public:
   /// Takes the plan's tasks and copies.
   Master(World& world, const std::shared_ptr<const Sweep>& sweep, Plan& plan,
-         const Cluster& cluster, RowSink& sink);
+         const Cluster& cluster, RowSink& sink, const std::string& results = "");
 
   /// Until all is done, or until a stop and the tasks' answer to it.
   Summary run(Grace& grace, const std::function<void(const Progress&)>& on_progress);

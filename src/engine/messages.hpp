@@ -14,9 +14,9 @@ namespace ddsweep {
 /// The data follows as a broadcast.
 struct Start {
   Settings job;
-  Index threads = 1;
+  std::vector<Seat> seats;  ///< one for each thread
 
-  void serialize(auto& archive) { archive(job, threads); }
+  void serialize(auto& archive) { archive(job, seats); }
 };
 
 /// Work for one thread. Small tasks travel together, so that messages do not outweigh them.

@@ -27,7 +27,7 @@ double row_bytes(const Sweep& sweep) {
   // With several data sets, the file has a target beside each prediction.
   const double prediction_bytes = has_several_data_sets(sweep) ? 46 : 22;
   return kBareRowBytes + 24 * real(std::ssize(sweep.columns)) +
-         prediction_bytes * sweep.job[kPredictions].number() *
+         prediction_bytes * real(sweep.job[kPredictions].whole()) *
              real(sweep.data.first().shape().outputs) +
          kSnapshotBytes * real(sweep.model.history_length(sweep.job));
 }
@@ -36,6 +36,13 @@ double row_bytes(const Sweep& sweep) {
 std::string way_to_join(const Header& stored, const Header& header, const Dataset& data) {
   if (const std::string lists = lists_to_join(stored, header); !lists.empty()) {
     return fmt::format("To keep both in one file, give {}. Or choose", lists);
+  }
+  if (Header vouched = header; header.job.schema->is_open) {
+    vouched.data_checksum = stored.data_checksum;
+    if (!is_compatible(stored, vouched)) return "Choose";
+    return fmt::format("If the edit changes no result, vouch for it with --{}={}. Otherwise choose",
+                       *kVersion,
+                       stored.job[kVersion].is_used() ? stored.job[kVersion].text() : "1");
   }
   const Value split = stored.job[kSplit];
   const Value scale = stored.job[kTargetScale];
@@ -47,25 +54,40 @@ std::string way_to_join(const Header& stored, const Header& header, const Datase
                      split.text(), *kTargetScale, scale.text());
 }
 
-Header header_for(const Sweep& sweep, const Contents* contents) {
-  Header header{.job = sweep.job,
-                .data_checksum = sweep.data.first().checksum,
-                .shape = sweep.data.first().shape(),
-                .ladders = sweep.ladders(),
-                .program_version = std::string(version()),
-                .started = unix_seconds(),
-                .target_variance = variance_of(sweep.data.first().test.targets),
-                .data_warnings = sweep.data.first().warnings};
-  if (contents == nullptr || contents->results().rows.empty()) return header;
-  const Header& stored = contents->results().header;
+Header header_for(const Sweep& sweep) {
+  const Dataset& data = sweep.data.first();
+  return {.job = sweep.job,
+          .data_checksum = data.checksum,
+          .shape = data.shape(),
+          .ladders = sweep.ladders(),
+          .program_version = std::string(version()),
+          .started = unix_seconds(),
+          .target_variance = data.test.size() > 0 ? variance_of(data.test.targets) : 0,
+          .data_warnings = data.warnings};
+}
+
+void join_stored(const Sweep& sweep, const Contents& contents, Header& header) {
+  const Header& stored = contents.results().header;
   if (is_compatible(stored, header)) header.inherit_axes(stored);
   try {
-    require_same_experiment(stored, header, contents->file().string(), "the job");
+    require_same_experiment(stored, header, contents.file().string(), "the job");
   } catch (const InputError& error) {
     refuse("{}\n{} another --out, or discard the stored results with --fresh.", error.what(),
            way_to_join(stored, header, sweep.data.first()));
   }
-  return header;
+}
+
+std::optional<std::pair<double, double>> cell_seconds_of(std::span<const Row> rows) {
+  double total = 0;
+  double most = 0;
+  Index count = 0;
+  for (const Row& row : rows) {
+    if (!row.ok()) continue;
+    total += row[kSeconds];
+    most = std::max(most, row[kSeconds]);
+    ++count;
+  }
+  return count == 0 ? std::nullopt : std::optional(std::pair(total / real(count), most));
 }
 
 // Moves the cells whose result some stored row has from `missing` to the rows that it returns.
@@ -118,9 +140,16 @@ Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells) {
 }
 
 Plan make_plan(const Sweep& sweep, const Contents* contents, Shard shard) {
+  Header header = header_for(sweep);
   const Results nothing;
-  const Results& stored = contents != nullptr ? contents->results() : nothing;
-  Header header = header_for(sweep, contents);
+  const bool has_rows = contents != nullptr && !contents->results().rows.empty();
+  // Mending a script that has never worked must not need --fresh, which shards cannot take.
+  const bool replaces_failures = has_rows && sweep.job.schema->is_open &&
+                                 contents->results().header.job.schema->is_open &&
+                                 std::ranges::none_of(contents->results().rows, &Row::ok) &&
+                                 !is_compatible(contents->results().header, header);
+  const Results& stored = has_rows && !replaces_failures ? contents->results() : nothing;
+  if (!stored.rows.empty()) join_stored(sweep, *contents, header);
   std::vector<Cell> cells = cells_of(sweep.job);
   std::vector<Cell> missing = stored.missing(cells, sweep.job);
   header.done_at_start = std::ssize(cells) - std::ssize(missing);
@@ -139,6 +168,8 @@ Plan make_plan(const Sweep& sweep, const Contents* contents, Shard shard) {
   plan.copies = std::move(copies);
   plan.demand.master_bytes = row_bytes(sweep) * real(rows);
   plan.header = std::move(header);
+  plan.replaces_failures = replaces_failures;
+  plan.cell_seconds = cell_seconds_of(stored.rows);
   return plan;
 }
 
@@ -151,14 +182,19 @@ Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> wor
   if (cluster.least_address_space < 0) require_memory(plan);
   if (plan.tasks.empty()) return result;
   const std::vector<Task> tasks = divide_tasks(sweep, plan.tasks, result.workers);
-  const std::optional<double> timed = sweep.model.seconds_per_cost(sweep);
+  std::optional<double> timed = sweep.model.seconds_per_cost(sweep);
+  double longest_cell = 0;
+  if (!timed && plan.cell_seconds) {
+    timed = plan.cell_seconds->first * real(plan.missing) / total_cost(plan.tasks);
+    longest_cell = plan.cell_seconds->second;
+  }
   const double seconds_per_cost = timed.value_or(0);
   result.has_times = timed.has_value();
   result.may_end_early =
       std::ranges::any_of(tasks, [](const Task& task) { return task.estimate.may_end_early; });
   result.tasks = std::ssize(tasks);
   result.core_seconds = total_cost(plan.tasks) * seconds_per_cost;
-  result.seconds = longest_share(tasks, result.workers) * seconds_per_cost;
+  result.seconds = std::max(longest_share(tasks, result.workers) * seconds_per_cost, longest_cell);
   result.task_bytes = largest_memory(tasks);
   std::vector<double> sizes;
   for (const Task& task : tasks) sizes.push_back(task.estimate.bytes);

@@ -41,8 +41,9 @@ struct KeptTargets {
 
 class TaskReporter final : public Reporter {
  public:
-  TaskReporter(Pool::Shared& shared, const Task& task)
+  TaskReporter(Pool::Shared& shared, const Seat& seat, const Task& task)
       : shared_(shared),
+        seat_(seat),
         sweep_(*shared.sweep),
         task_(task),
         emitted_(task.cells.size()),
@@ -89,10 +90,12 @@ class TaskReporter final : public Reporter {
     return found == task_.checkpoints.end() ? "" : found->second;
   }
 
+  [[nodiscard]] Seat seat() const override { return seat_; }
+
  private:
   // A model of the user's may be at fault, and no number of its may be dropped in silence.
   void complete(Row& row) {
-    if (row.values.names() != names_) {
+    if (row.values.names() != names_ && !sweep_.job.schema->is_open) {
       fail(
           "a row must start as the sweep's blank_row, and set only columns that its model "
           "declares");
@@ -120,6 +123,7 @@ class TaskReporter final : public Reporter {
   }
 
   Pool::Shared& shared_;
+  const Seat& seat_;
   const Sweep& sweep_;
   const Task& task_;
   std::vector<bool> emitted_;
@@ -128,7 +132,7 @@ class TaskReporter final : public Reporter {
   double share_ = 0;
 };
 
-void run_bundles(const std::shared_ptr<Pool::Shared>& shared) {
+void run_bundles(const std::shared_ptr<Pool::Shared>& shared, const Seat& seat) {
   keep_openmp_serial();
   std::unique_lock lock(shared->mutex);
   while (true) {
@@ -138,7 +142,7 @@ void run_bundles(const std::shared_ptr<Pool::Shared>& shared) {
     shared->queue.pop_front();
     lock.unlock();
     for (const Task& task : bundle.tasks) {
-      if (!shared->stopping) TaskReporter(*shared, task).run();
+      if (!shared->stopping) TaskReporter(*shared, seat, task).run();
     }
     lock.lock();
     shared->report.finished_bundles.push_back(bundle.id);
@@ -149,8 +153,8 @@ void run_bundles(const std::shared_ptr<Pool::Shared>& shared) {
 
 }  // namespace
 
-Pool::Pool(std::shared_ptr<const Sweep> sweep, Index threads)
-    : shared_(std::make_shared<Shared>()), most_threads_(threads) {
+Pool::Pool(std::shared_ptr<const Sweep> sweep, std::vector<Seat> seats)
+    : shared_(std::make_shared<Shared>()), seats_(std::move(seats)) {
   shared_->sweep = std::move(sweep);
 }
 
@@ -167,8 +171,8 @@ Pool::~Pool() {
 void Pool::submit(Bundle bundle) {
   const std::scoped_lock lock(shared_->mutex);
   shared_->queue.push_back(std::move(bundle));
-  if (threads_.size() < std::min(++shared_->unfinished, most_threads_)) {
-    threads_.emplace_back(run_bundles, shared_);
+  if (threads_.size() < std::min(++shared_->unfinished, seats_.size())) {
+    threads_.emplace_back(run_bundles, shared_, seats_[threads_.size()]);
   }
   shared_->wake_threads.notify_one();
 }

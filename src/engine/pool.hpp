@@ -11,7 +11,7 @@ namespace ddsweep {
 /// A rank's compute threads. The main thread feeds them and collects their reports.
 class Pool {
  public:
-  Pool(std::shared_ptr<const Sweep> sweep, Index threads);
+  Pool(std::shared_ptr<const Sweep> sweep, std::vector<Seat> seats);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   /// A thread inside a long library call cannot be interrupted, and is left running.
@@ -27,7 +27,7 @@ class Pool {
 
  private:
   std::shared_ptr<Shared> shared_;
-  std::size_t most_threads_;
+  std::vector<Seat> seats_;
   std::vector<std::thread> threads_;
 };
 

@@ -32,12 +32,13 @@ std::vector<RankReport> gather_reports(World& world, Grace& grace) {
   return reports;
 }
 
-void start_workers(World& world, const Sweep& sweep, const Cluster& cluster, Grace& grace) {
+void start_workers(World& world, const Sweep& sweep, const Cluster& cluster,
+                   const std::string& results, Grace& grace) {
   if (world.size() == 1) return;
   std::string data = to_bytes<Dataset>(sweep.data.first());
   const Settings job = settings_of(sweep.job);
   for (Index rank = 1; rank < world.size(); ++rank) {
-    world.send(rank, to_bytes(Order(Start{job, cluster.ranks[rank].threads})));
+    world.send(rank, to_bytes(Order(Start{job, cluster.seats_of(rank, results)})));
   }
   if (!world.broadcast(data, [&](double seconds) {
         return seconds > (grace.has_begun() ? kAnswerSeconds : kLostSeconds);
@@ -90,17 +91,18 @@ Summary run(Job job, Dataset data, const std::function<void(Row)>& sink, const S
   return Master(world, sweep, plan, cluster, rows).run(grace, [](const Progress& /*progress*/) {});
 }
 
-Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
+Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, Contents contents,
                   const RunOptions& options) {
   Grace grace(options.stop);
-  Contents contents(options.out);
+  const std::string results = absolute(contents.file());
   Plan plan = make_plan(*sweep, options.fresh ? nullptr : &contents, options.shard);
   plan.header.libraries = options.libraries;
   const std::vector<RankReport> reports = gather_reports(world, grace);
-  const Cluster cluster = make_cluster(reports, options.threads, plan.demand);
+  Cluster cluster = make_cluster(reports, options.threads, plan.demand);
+  if (options.gpus) share_gpus(reports, *options.gpus, options.threads.has_value(), cluster);
   require_memory(plan, cluster.most_task_bytes());
 
-  say("data: {}", describe(sweep->data.first()));
+  if (!sweep->job.schema->is_open) say("data: {}", describe(sweep->data.first()));
   for (const std::string& note : cluster.notes) say("note: {}", note);
   if (!options.fresh && contents.rows_only_in_parts() > 0 && options.shard.count == 1 &&
       !exists(options.out)) {
@@ -114,7 +116,13 @@ Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
     lease = announce_run(store->parts_folder(), options.shard);
     // With no rows yet, this lets `ddtool status` know the grid from the start.
     Results first = part_of(plan.header, sweep->columns, {});
-    options.fresh ? store->start_over(std::move(first)) : store->commit(std::move(first));
+    if (options.fresh) {
+      store->start_over(std::move(first));
+    } else if (plan.replaces_failures) {
+      store->replace_failures(std::move(first));
+    } else {
+      store->commit(std::move(first));
+    }
   }
 
   Summary summary{plan.cells, plan.missing};
@@ -125,8 +133,9 @@ Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
         plan.missing == plan.cells ? "all" : counted(plan.missing, "missing cell"),
         counted(std::ssize(plan.tasks), "task"), counted(world.size(), "rank"),
         counted(cluster.threads(), "thread"));
-    start_workers(world, *sweep, cluster, grace);
-    summary = Master(world, sweep, plan, cluster, recorder).run(grace, options.on_progress);
+    start_workers(world, *sweep, cluster, results, grace);
+    summary =
+        Master(world, sweep, plan, cluster, recorder, results).run(grace, options.on_progress);
   }
   summary.folded = recorder.finish([&] { return grace.is_over(); });
   summary.advanced = recorder.advanced();

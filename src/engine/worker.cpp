@@ -17,7 +17,7 @@ void serve_master(World& world, const StopRequest& stop) {
   world.broadcast(data, [](double /*seconds*/) { return false; });
   Pool pool(std::make_shared<Sweep>(make_job(model_schemas(), start.job),
                                     from_bytes<Dataset>(std::move(data))),
-            start.threads);
+            start.seats);
 
   bool told_of_stop = false;
   while (true) {

@@ -6,6 +6,7 @@
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/text.hpp"
+#include "ddsweep/job/open_values.hpp"
 
 namespace ddsweep {
 namespace {
@@ -74,7 +75,18 @@ void add_range(const Parameter& axis, std::string_view text, std::vector<Value>&
   }
 }
 
-// "1,000" and "0,01" would otherwise be read as lists, and so would "0,1, 0,5".
+Value parse_word(const Parameter& parameter, std::string_view word) {
+  if (parameter.type != Parameter::Type::kFlag) {
+    if (std::ranges::count(parameter.words, word) > 0) return Name(std::string(word));
+    refuse("'{}' is not one of: {}", word, join(parameter.words));
+  }
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return Name("true");
+  if (word == "false" || word == "no" || word == "off" || word == "0") return Name("false");
+  refuse("'{}' is neither true nor false", word);
+}
+
+}  // namespace
+
 void refuse_commas_in_numbers(std::string_view text) {
   const auto digit = [&](std::size_t at) {
     return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
@@ -91,19 +103,8 @@ void refuse_commas_in_numbers(std::string_view text) {
   }
 }
 
-Value parse_word(const Parameter& parameter, std::string_view word) {
-  if (parameter.type != Parameter::Type::kFlag) {
-    if (std::ranges::count(parameter.words, word) > 0) return Name(std::string(word));
-    refuse("'{}' is not one of: {}", word, join(parameter.words));
-  }
-  if (word == "true" || word == "yes" || word == "on" || word == "1") return Name("true");
-  if (word == "false" || word == "no" || word == "off" || word == "0") return Name("false");
-  refuse("'{}' is neither true nor false", word);
-}
-
-}  // namespace
-
 std::vector<Value> parse_list(const Parameter& parameter, std::string_view text) {
+  if (parameter.is_open()) return parse_open_list(parameter.key, text).values;
   if (parameter.is_number()) refuse_commas_in_numbers(text);
   std::vector<Value> values;
   const std::string lowered = lower(text);
@@ -136,8 +137,11 @@ std::string list_text(const Parameter& parameter, std::span<const Value> values)
     const double step = step_after(first);
     std::size_t last = first;
     while (step > 0 && is_whole(step) && is_whole(from) && step_after(last) == step) ++last;
-    if (last - first < 3 || values[last].number() >= 1e12) {
-      items.push_back(parameter.text(values[first++]));
+    const bool needs_points = parameter.is_open() && parameter.type == Parameter::Type::kReal;
+    if (last - first < 3 || std::max(-from, values[last].number()) >= 1e12 || needs_points) {
+      const Value value = values[first++];
+      items.push_back(parameter.is_open() ? open_value_text(parameter, value)
+                                          : parameter.text(value));
       continue;
     }
     items.push_back(fmt::format("{}..{}", from, values[last].number()));

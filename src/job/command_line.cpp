@@ -29,6 +29,7 @@ po::options_description describe(const Program& program, const Command& command)
     for (const OptionHelp& option : option_help(program.schemas)) {
       known.add_options()(option.key.c_str(), po::value<std::string>());
     }
+    known.add_options()(fmt::format("{}*", kOpenSection).c_str(), po::value<std::string>());
   }
   return known;
 }

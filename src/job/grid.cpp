@@ -86,7 +86,7 @@ class Combinations {
 
   void add_blocks_from(std::size_t depth, std::span<const Value> widths) {
     if (chosen_[depth].first == kSeed) {  // the last axis
-      return blocks_.push_back({Cell(chosen_), widths, axes_[depth].values});
+      return blocks_.push_back({Cell(chosen_), widths, values_at(depth)});
     }
     for (const Value value : values_at(depth)) {
       chosen_[depth].second = value;

@@ -1,11 +1,13 @@
 #include "ddsweep/job/job.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/job/axis_values.hpp"
 #include "ddsweep/job/grid.hpp"
+#include "ddsweep/job/open_values.hpp"
 
 namespace ddsweep {
 namespace {
@@ -72,7 +74,8 @@ std::string nearest_key(const std::string& key, const Schema& schema) {
 [[noreturn]] void refuse_key(const Assignment& given, const Schema& schema,
                              std::span<const Schema> all) {
   for (const Schema& other : all) {
-    if (other.find(Name(given.key)) == nullptr) continue;
+    const bool takes_any = other.is_open && given.key.starts_with(kOpenSection);
+    if (other.find(Name(given.key)) == nullptr && !takes_any) continue;
     refuse("{}: the {} model has no {}, which is for model.kind = {}; its nearest key is {}",
            given.place, schema.kind, given.key, other.kind, nearest_key(given.key, schema));
   }
@@ -80,11 +83,37 @@ std::string nearest_key(const std::string& key, const Schema& schema) {
          nearest_key(given.key, schema));
 }
 
+// In the order of their names, so that a job's cells do not depend on that of its lines.
+Schema with_open_parameters(Schema schema, const Latest& latest) {
+  for (const auto& [key, given] : latest) {
+    if (!schema.is_open || !key.starts_with(kOpenSection) || given->value.empty() ||
+        schema.find(Name(key)) != nullptr)
+      continue;
+    const Parameter parameter = reading(*given, [&, &own = *given] {
+      const std::string name = own.key.substr(kOpenSection.size());
+      const auto is_plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '_' || c == '-';
+      };
+      if (name.empty() || !std::ranges::all_of(name, is_plain))
+        refuse("a name may have only letters, digits, _ and -");
+      if (const Parameter* axis = find_axis(schema.parameters, name))
+        refuse("give it as {}", *axis->key);
+      if (is_reserved_name(name) || name == "dir")
+        refuse("ddsweep uses that name itself; choose another");
+      return parse_open_list(Name(own.key), own.value).parameter;
+    });
+    schema.parameters.insert(std::ranges::find(schema.parameters, kSeed, &Parameter::key),
+                             parameter);
+  }
+  return schema;
+}
+
 std::vector<Name> read_zip(const Schema& schema, const std::string& text) {
   std::vector<Name> keys;
   for (const std::string_view name : split(text, ',')) {
     if (name.empty()) continue;
-    const Name key = schema.axis_named(lower(name)).key;
+    const Name key =
+        schema.axis_named(find_axis(schema.parameters, name) != nullptr ? name : lower(name)).key;
     if (std::ranges::count(keys, key) > 0) refuse("it names {} twice", name);
     keys.push_back(key);
   }
@@ -98,7 +127,8 @@ void check_complete(const Job& job) {
         "sweep.ratio stands in place of sweep.width, so give only one; --sweep.width= unsets it");
   }
   for (const Parameter& parameter : job.schema->parameters) {
-    const bool is_optional = parameter.key == kRatio || parameter.role != Parameter::Role::kAxis ||
+    const bool is_optional = job.schema->is_open || parameter.key == kRatio ||
+                             parameter.role != Parameter::Role::kAxis ||
                              (parameter.key == kWidth && !job.list(kRatio).empty());
     if (!is_optional && job.list(parameter.key).empty() && job.uses(parameter)) {
       refuse("{} is required: {}", *parameter.key, parameter.meaning);
@@ -142,11 +172,13 @@ bool Job::uses(const Parameter& parameter) const {
 Job make_job(std::span<const Schema> schemas, const std::vector<Assignment>& assignments) {
   Latest latest;
   for (const Assignment& given : assignments) latest[given.key] = &given;
-  Job job{std::make_shared<Schema>(choose_schema(schemas, latest))};
+  Job job{std::make_shared<Schema>(with_open_parameters(choose_schema(schemas, latest), latest))};
   const Schema& schema = *job.schema;
+  const std::filesystem::path home = assignments.empty() ? "" : assignments.front().folder;
   for (const Parameter& parameter : schema.parameters) {
     if (parameter.fallback.empty()) continue;
-    job.values[parameter.key] = read_values(parameter, {.value = parameter.fallback}, false);
+    job.values[parameter.key] =
+        read_values(parameter, {.value = parameter.fallback, .folder = home}, false);
   }
   job.values[kKind] = {Name(schema.kind)};
   if (const auto zip = latest.find(*kZip); zip != latest.end()) {
@@ -155,6 +187,7 @@ Job make_job(std::span<const Schema> schemas, const std::vector<Assignment>& ass
   for (const Assignment& given : assignments) {
     if (latest[given.key] != &given) continue;
     const Parameter* parameter = schema.find(Name(given.key));
+    if (schema.is_open && given.key.starts_with(kOpenSection) && given.value.empty()) continue;
     if (parameter == nullptr) refuse_key(given, schema, schemas);
     if (given.value.empty()) continue;  // the default stays
     const bool is_zipped = std::ranges::count(job.zipped, parameter->key) > 0;
@@ -217,8 +250,9 @@ std::string cell_text(const Cell& cell, const Job& job) {
     const Value value = cell[parameter.key];
     const bool is_plain = !parameter.is_always_axis() && job.list(parameter.key).size() == 1 &&
                           job[parameter.key] == value;
-    if (value.is_used() && !is_plain) {
-      pairs.push_back(parameter.name() + '=' + parameter.text(value));
+    const bool is_given = !job.schema->is_open || !job.list(parameter.key).empty();
+    if (value.is_used() && is_given && !is_plain) {
+      pairs.push_back(parameter.name() + '=' + list_text(parameter, {&value, 1}));
     }
   }
   return join(pairs, ",");

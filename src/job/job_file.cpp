@@ -1,27 +1,28 @@
 #include "ddsweep/job/job_file.hpp"
 
 #include <algorithm>
-#include <sstream>
-
-#include <boost/program_options/options_description.hpp>
-#include <boost/program_options/parsers.hpp>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/core/files.hpp"
 #include "ddsweep/core/text.hpp"
+#include "ddsweep/job/open_values.hpp"
 
 namespace ddsweep {
 namespace {
 
 constexpr std::uintmax_t kLargestJobFile = 64'000'000;
 
-// A comment starts at # or ; after a space. Boost would cut "run#2" short without a word.
+// A comment starts at # or ; after a space, unless that is in a quoted word. Other readers of such
+// files would cut "run#2" short, so it could be meant either way.
 std::string_view without_comment(std::string_view line) {
-  for (std::size_t at = line.find_first_of("#;"); at != std::string_view::npos;
-       at = line.find_first_of("#;", at + 1)) {
-    if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t') return trim(line.substr(0, at));
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char before = at == 0 ? ' ' : line[at - 1];
+    const bool follows_space = before == ' ' || before == '\t';
+    if (follows_space || before == '=' || before == ',')
+      at = std::max(end_of_quoted(line, at), at + 1) - 1;
+    if (follows_space && (line[at] == '#' || line[at] == ';')) return trim(line.substr(0, at));
     if (line[at] == '#') {
-      refuse("a value cannot hold '#'; put a space before it to start a comment");
+      refuse("a value cannot hold '#' outside quotes; put a space before it to start a comment");
     }
   }
   return line;
@@ -32,18 +33,6 @@ std::string unquoted(const std::string& value) {
                       (value.front() == '"' || value.front() == '\'') &&
                       std::ranges::count(value, value.front()) == 2;
   return quoted ? value.substr(1, value.size() - 2) : value;
-}
-
-// Boost gets one line at a time, with its section, because its messages have no line numbers.
-boost::program_options::option parse_line(std::string_view section, std::string_view line) {
-  namespace po = boost::program_options;
-  try {
-    std::istringstream stream(fmt::format("{}\n{}\n", section, line));
-    const auto options = po::parse_config_file(stream, po::options_description(), true).options;
-    if (options.size() == 1) return options.front();
-  } catch (const po::error&) {  // NOLINT(bugprone-empty-catch): refused below, with the line
-  }
-  refuse("'{}' is neither [section] nor key = value", line.substr(0, 80));
 }
 
 }  // namespace
@@ -62,15 +51,23 @@ std::vector<Assignment> parse_job_text(std::string_view text, const Path& path) 
       const std::string_view line = without_comment(whole_line);
       if (line.empty()) return;
       if (line.size() > 2 && line.starts_with('[') && line.ends_with(']')) {
-        section = fmt::format("[{}.]", trim(line.substr(1, line.size() - 2)));
+        section = fmt::format("{}.", trim(line.substr(1, line.size() - 2)));
         return;
       }
-      const auto option = parse_line(section, line);
-      const std::string key = lower(option.string_key);
+      const std::size_t sign = line.find('=');
+      if (sign == std::string_view::npos || sign == 0) {
+        refuse("'{}' is neither [section] nor key = value", line.substr(0, 80));
+      }
+      const std::string typed = section + std::string(trim(line.substr(0, sign)));
+      const std::string value(trim(line.substr(sign + 1)));
+      // A program's own names keep their letter case, and its lists their quotes.
+      const bool is_open = lower(typed).starts_with(kOpenSection);
+      const std::string key =
+          is_open ? std::string(kOpenSection) + typed.substr(kOpenSection.size()) : lower(typed);
       if (const auto [earlier, is_new] = places.emplace(key, place); !is_new) {
         refuse("{} is already set at {}", key, earlier->second);
       }
-      assignments.push_back({key, unquoted(option.value.at(0)), place, path.parent_path()});
+      assignments.push_back({key, is_open ? value : unquoted(value), place, path.parent_path()});
     });
   }
   return assignments;

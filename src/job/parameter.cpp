@@ -105,4 +105,21 @@ Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
   return schema;
 }
 
+Schema make_open_schema(const std::string& kind, const std::vector<Parameter>& own,
+                        const std::vector<Parameter>& data) {
+  Schema schema = make_schema(kind, own, data);
+  schema.is_open = true;
+  std::erase_if(schema.parameters, [](const Parameter& one) {
+    const bool is_generators = one.role == Parameter::Role::kAxis && one.key->starts_with("data.");
+    return is_generators || one.key == kRatio || one.key == kPredictions;
+  });
+  for (Parameter& parameter : schema.parameters) {
+    if (parameter.key->starts_with("data.")) parameter.used_if = {{kKind, {kind}, true}};
+    if (!parameter.is_always_axis()) continue;
+    parameter.fallback.clear();
+    parameter.words.clear();
+  }
+  return schema;
+}
+
 }  // namespace ddsweep

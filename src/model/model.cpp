@@ -24,6 +24,10 @@ Arrays Model::dump(const Sweep& sweep, const Cell& /*cell*/) const {
   refuse("the {} model has no dump", sweep.job.schema->kind);
 }
 
+Fitted Model::fit(const Sweep& sweep, const Cell& /*cell*/) const {
+  refuse("the {} model cannot give its weights, or predict new inputs", sweep.job.schema->kind);
+}
+
 void register_model(const std::string& kind, std::shared_ptr<const Model> model) {
   known_models()[lower(kind)] = std::move(model);
 }
@@ -34,7 +38,8 @@ std::vector<Schema> model_schemas(std::string_view default_kind) {
   std::vector<Schema> schemas;
   for (const auto& [kind, model] : known_models()) {
     schemas.insert(kind == default_kind ? schemas.begin() : schemas.end(),
-                   make_schema(kind, model->parameters(), data_parameters()));
+                   (model->is_open() ? make_open_schema : make_schema)(kind, model->parameters(),
+                                                                       data_parameters()));
   }
   return schemas;
 }

@@ -18,6 +18,8 @@ std::vector<Column> columns_of(const Job& job) {
     };
     if (std::ranges::any_of(job.schema->parameters, shares_name) || *column.name == "status" ||
         *column.name == "cell" || std::ranges::count(columns, column.name, &Column::name) > 1) {
+      if (job.schema->is_open)
+        refuse("params.{}: ddsweep has a column of that name; choose another", *column.name);
       fail("the {} model has two columns called {}", job.schema->kind, *column.name);
     }
   }
@@ -33,6 +35,7 @@ Sweep::Sweep(Job given_job, Dataset given_data)
       columns(columns_of(job)),
       reading_bytes(peak_memory()),
       names_(names_of(columns)) {
+  if (job.schema->is_open) return;
   std::vector<Cell> widest_cells;
   for (const Block& block : blocks_of(job)) {
     const Cell resolved = resolve_setting(block.setting);
@@ -122,7 +125,8 @@ Index Sweep::threshold(const Cell& cell) const {
 
 std::optional<std::string> Sweep::missed_threshold() const {
   constexpr double kNear = 1.15;
-  if (std::max({job.list(kWidth).size(), job.list(kRatio).size(), job.list(kSamples).size()}) < 3) {
+  if (job.schema->is_open ||
+      std::max({job.list(kWidth).size(), job.list(kRatio).size(), job.list(kSamples).size()}) < 3) {
     return std::nullopt;
   }
   std::pair<double, Index> below{0, 0};  // the nearest ratios on each side, with their thresholds
@@ -158,39 +162,9 @@ Cell Sweep::resolve(const Cell& asked) const {
 }
 
 Cell Sweep::pick(std::string_view choice) const {
-  std::vector<Cell> cells = cells_of(job);
-  const auto offer = [&](const Parameter& axis) {
-    std::vector<Value> values;
-    for (const Cell& cell : cells) {
-      const Value value = cell[axis.key].is_used() ? cell[axis.key] : resolve(cell)[axis.key];
-      if (value.is_used() && (values.empty() || values.back() != value)) values.push_back(value);
-    }
-    return list_text(axis, sorted_set(std::move(values)));
-  };
-  for (const std::string_view pair : split(choice, ',')) {
-    if (pair.empty()) continue;
-    const auto halves = split(pair, '=');
-    if (halves.size() != 2) refuse("'{}' is not axis=value", pair);
-    const Parameter& axis = job.schema->axis_named(halves[0]);
-    const std::vector<Value> wanted =
-        located(halves[0], [&] { return parse_list(axis, halves[1]); });
-    if (wanted.size() > 1) refuse("name one {} of: {}", axis.name(), offer(axis));
-    const auto differs = [&](const Cell& cell) {
-      return cell[axis.key] != wanted[0] && resolve(cell)[axis.key] != wanted[0];
-    };
-    if (std::ranges::all_of(cells, differs)) {
-      refuse("{} is not in the job's grid, whose {} is: {}", choice, axis.name(), offer(axis));
-    }
-    std::erase_if(cells, differs);
-  }
-  const Cell picked = resolve(cells.front());
-  for (const Parameter& axis : job.schema->parameters) {
-    const auto differs = [&](const Cell& cell) {
-      return cell[axis.key] != cells.front()[axis.key] && resolve(cell) != picked;
-    };
-    if (std::ranges::any_of(cells, differs)) refuse("name one {} of: {}", axis.name(), offer(axis));
-  }
-  return picked;
+  std::vector<CellPair> cells;
+  for (const Cell& cell : cells_of(job)) cells.emplace_back(cell, resolve(cell));
+  return pick_cell(*job.schema, std::move(cells), choice).second;
 }
 
 std::span<const Index> Sweep::ladder_to(const Cell& cell) const {
@@ -200,6 +174,7 @@ std::span<const Index> Sweep::ladder_to(const Cell& cell) const {
 
 Row Sweep::blank_row(const Cell& cell) const {
   Row row{cell, Values(names_)};
+  if (job.schema->is_open) return row;
   row.set(kParameters, real(model.parameter_count(cell, data.shape(cell))));
   row.set(kThreshold, real(threshold(cell)));
   return row;

@@ -24,14 +24,35 @@ void add_layers(Arrays& dump, const std::string& group, const Weights& weights) 
     dump.add(group + name + "_weights", matrix.topRows(matrix.rows() - 1));
     dump.add(group + name + "_bias", matrix.row(matrix.rows() - 1));
   };
-  add("/hidden", weights.hidden, weights.width);
-  add("/output", weights.output, weights.shape.outputs);
+  add("hidden", weights.hidden, weights.width);
+  add("output", weights.output, weights.shape.outputs);
 }
 
 void add_examples(Arrays& dump, const std::string& split, const FloatExamples& set) {
   dump.add(split + "_inputs", to_matrix<float>(set.inputs.table()));
   const Eigen::Map<const MatrixOf<float>> padded(set.targets.data(), set.size(), set.stride);
   dump.add(split + "_targets", padded.leftCols(set.truth.outputs));
+}
+
+// The cell's network before its first epoch and after its last.
+std::vector<Learner> train_alone(TrainingTask& task, const Cell& cell) {
+  std::vector<Learner> seen;
+  task.observer = [&](const Learner& learner) {
+    if (learner.width() == cell.width()) seen.push_back(learner);
+  };
+  task.run();
+  if (seen.size() != 2) fail("a narrower network of this cell's chain diverged");
+  return seen;
+}
+
+std::vector<double> predict(const State& network, const SharedData& data, const Table& inputs) {
+  const Index outputs = data.shape().outputs;
+  const Examples examples{inputs, {outputs, {}, std::vector<double>(inputs.rows * outputs)}};
+  const FloatExamples set(examples, data.target_scale,
+                          TestExamples::of(data).inputs.prefers_sparse());
+  const std::vector<float> values =
+      Pack(std::array{&network}).evaluate(set, inputs.rows).front().predictions;
+  return {values.begin(), values.end()};
 }
 
 class NetworkModel final : public Model {
@@ -93,21 +114,28 @@ class NetworkModel final : public Model {
     TrainingTask(sweep, cells, reporter).run();
   }
 
+  [[nodiscard]] Fitted fit(const Sweep& sweep, const Cell& cell) const override {
+    SilentReporter reporter;
+    TrainingTask task(sweep, {&cell, 1}, reporter);
+    const Learner learner = train_alone(task, cell).back();
+    if (learner.stage == Learner::Stage::kDiverged) fail("this cell's training diverged");
+    Fitted fitted{{}, [network = learner.state, data = sweep.data.of(cell)](const Table& inputs) {
+                    return predict(network, *data, inputs);
+                  }};
+    add_layers(fitted.weights, "", learner.state.weights);
+    return fitted;
+  }
+
   [[nodiscard]] Arrays dump(const Sweep& sweep, const Cell& cell) const override {
     SilentReporter reporter;
     TrainingTask task(sweep, {&cell, 1}, reporter);
-    std::vector<Learner> seen;
-    task.observer = [&](const Learner& learner) {
-      if (learner.width() == cell.width()) seen.push_back(learner);
-    };
-    task.run();
-    if (seen.size() != 2) fail("a narrower network of this cell's chain diverged");
+    const std::vector<Learner> seen = train_alone(task, cell);
 
     Arrays dump;
     add_examples(dump, "train", task.trainer().train_set());
     add_examples(dump, "test", task.test());
-    add_layers(dump, "initial", seen[0].state.weights);
-    add_layers(dump, "final", seen[1].state.weights);
+    add_layers(dump, "initial/", seen[0].state.weights);
+    add_layers(dump, "final/", seen[1].state.weights);
     // With early stopping, the final weights are those of the best epoch.
     Arrays::Array order{"batch_order", {seen[1].best_epoch, cell.samples()}, {}, true};
     for (Index epoch = 0; epoch < seen[1].best_epoch; ++epoch) {

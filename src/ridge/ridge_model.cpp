@@ -42,6 +42,35 @@ Index held_rows(const Sweep& sweep, std::span<const Routes> routes) {
                                               : rows_to_hold(routes, sweep.widest());
 }
 
+/// A cell solved alone, for its weights.
+struct OneCell {
+  OneCell(const Sweep& sweep, const Cell& cell, Index held)
+      : data(sweep.data.of(cell)), test(test_set_of(*data)), setup(*data, test, {&cell, 1}, held) {
+    KeepWeights kept;
+    solve(setup.problem, routes_of({&cell, 1}, size_of(sweep, {&cell, 1})), kept);
+    weights = setup.of_cell(cell, kept.weights);
+  }
+
+  [[nodiscard]] std::vector<double> predict(const Table& table) const {
+    const Inputs inputs(table, test.inputs.prefers_sparse());
+    std::vector<double> values(table.rows * weights.cols());
+    Eigen::Map<Matrix> outputs(values.data(), table.rows, weights.cols());
+    for (Index row = 0; row < table.rows; row += kChunkRows) {
+      Matrix features(std::min(kChunkRows, table.rows - row), weights.rows());
+      setup.map->fill(inputs, {row, 0}, features);
+      outputs.middleRows(row, features.rows()).noalias() = features * weights;
+    }
+    for (Index k = 0; k < weights.cols(); ++k)
+      outputs.col(k).array() += data->target_scale.centre(k);
+    return values;
+  }
+
+  std::shared_ptr<const SharedData> data;
+  const TestSet& test;
+  Setup setup;
+  Matrix weights;
+};
+
 class RidgeModel final : public Model {
  public:
   [[nodiscard]] std::vector<Parameter> parameters() const override { return own_parameters(); }
@@ -98,14 +127,18 @@ class RidgeModel final : public Model {
     }
   }
 
+  [[nodiscard]] Fitted fit(const Sweep& sweep, const Cell& cell) const override {
+    const auto solved = std::make_shared<OneCell>(
+        sweep, cell, held_rows(sweep, routes_of({&cell, 1}, size_of(sweep, {&cell, 1}))));
+    Fitted fitted{{}, [solved](const Table& inputs) { return solved->predict(inputs); }};
+    fitted.weights.add("weights", solved->weights);
+    return fitted;
+  }
+
   [[nodiscard]] Arrays dump(const Sweep& sweep, const Cell& cell) const override {
-    const std::span cells(&cell, 1);
-    const auto data = sweep.data.of(cell);
-    const TestSet& test = test_set_of(*data);
-    const Setup setup(*data, test, cells, cell.samples());
+    const OneCell solved(sweep, cell, cell.samples());
+    const auto& [data, test, setup, weights] = solved;
     const Problem& problem = setup.problem;
-    KeepWeights kept;
-    solve(problem, routes_of(cells, size_of(sweep, cells)), kept);
 
     Arrays dump;
     dump.add("train_features", problem.features());
@@ -116,7 +149,7 @@ class RidgeModel final : public Model {
                                        cell.width()));
     dump.add("test_targets", test.answers.targets());
     dump.add("anchor", setup.of_cell(cell, problem.anchor_rhs(cell.width())));
-    dump.add("weights", setup.of_cell(cell, kept.weights));
+    dump.add("weights", weights);
     return dump;
   }
 

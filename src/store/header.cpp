@@ -4,6 +4,7 @@
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/job/axis_values.hpp"
+#include "ddsweep/job/open_values.hpp"
 
 namespace ddsweep {
 namespace {
@@ -27,6 +28,34 @@ void add_values(std::vector<Value>& values, const std::vector<Value>& more) {
   values = sorted_set(std::move(values));
 }
 
+// A cell that lacks a key is not one with some default, which only its program knows.
+void compare_open_keys(const Job& first, const Job& second, std::vector<Difference>& found) {
+  const auto text_in = [](const Job& job, const Parameter& parameter) {
+    return list_text(parameter, job.list(parameter.key));
+  };
+  std::map<Name, const Parameter*> all;
+  for (const Job* job : {&first, &second}) {
+    for (const Parameter& parameter : job->schema->parameters) all[parameter.key] = &parameter;
+  }
+  for (const auto& [key, parameter] : all) {
+    const bool is_in_one = parameter->role == Parameter::Role::kAxis &&
+                           first.list(key).empty() != second.list(key).empty();
+    if (is_in_one || (parameter->identifies && first[key] != second[key])) {
+      found.push_back({*key, text_in(first, *parameter), text_in(second, *parameter)});
+    }
+  }
+}
+
+void widen_open_keys(Job& job, const Job& other) {
+  if (!job.schema->is_open) return;
+  Schema schema = *job.schema;
+  for (Parameter& parameter : schema.parameters) {
+    const Parameter* same = other.schema->find(parameter.key);
+    if (parameter.is_open() && same != nullptr) widen(parameter, *same);
+  }
+  job.schema = std::make_shared<Schema>(std::move(schema));
+}
+
 std::vector<Difference> incompatibilities(const Header& first, const Header& second) {
   std::vector<Difference> found;
   const auto compare = [&](Name key) {
@@ -34,8 +63,15 @@ std::vector<Difference> incompatibilities(const Header& first, const Header& sec
     found.push_back({*key, first.job[key].text(), second.job[key].text()});
   };
   compare(kKind);
-  // Only the numbers identify data. Its settings are shown to explain why they differ.
-  if (first.data_checksum != second.data_checksum) {
+  if (first.job.schema->is_open && second.job.schema->is_open) {
+    compare_open_keys(first.job, second.job, found);
+    if (found.empty() && first.data_checksum != second.data_checksum) {
+      found.push_back({"checksum of the code", first.data_checksum.substr(0, 16),
+                       second.data_checksum.substr(0, 16)});
+      compare(kVersion);
+    }
+  } else if (first.data_checksum != second.data_checksum) {
+    // Only the numbers identify data. Its settings are shown to explain why they differ.
     found.push_back(
         {"data checksum", first.data_checksum.substr(0, 16), second.data_checksum.substr(0, 16)});
     for (const Parameter& parameter : data_parameters()) {
@@ -87,17 +123,20 @@ std::map<Name, std::vector<Value>> Header::listed_values(const Job& job) {
 }
 
 bool Header::is_swept(const Parameter& parameter) const {
+  if (parameter.is_always_axis()) return !job.schema->is_open || !job.list(parameter.key).empty();
   const auto found = values.find(parameter.key);
-  return parameter.is_always_axis() || (found != values.end() && found->second.size() > 1);
+  return (found != values.end() && found->second.size() > 1);
 }
 
 void Header::inherit_axes(const Header& stored) {
+  widen_open_keys(job, stored.job);
   for (const auto& [key, known] : stored.values) {
     if (known.size() > 1 || !values.contains(key)) add_values(values[key], known);
   }
 }
 
 void Header::unite(const Header& other) {
+  widen_open_keys(job, other.job);
   for (const auto& [key, more] : other.values) add_values(values[key], more);
   for (const auto& [setting, ladder] : other.ladders) {
     if (ladder.size() > ladders[setting].size()) ladders[setting] = ladder;

@@ -45,7 +45,8 @@ Json parameter_json(const Parameter& parameter) {
           {"infinity", parameter.infinity},
           {"column", parameter.column},
           {"label", parameter.label},
-          {"marker", parameter.marker}};
+          {"marker", parameter.marker},
+          {"identifies", parameter.identifies}};
 }
 
 Parameter read_parameter(const Json& json) {
@@ -68,7 +69,9 @@ Parameter read_parameter(const Json& json) {
           json.at("infinity"),
           json.at("column"),
           json.at("label"),
-          json.at("marker")};
+          json.at("marker"),
+          false,
+          json.value("identifies", false)};
 }
 
 template <typename Read>
@@ -83,8 +86,10 @@ auto parsing(const std::string& text, const Read& read) {
 }  // namespace
 
 std::string schema_json(const Header& header) {
-  Json json{
-      {"kind", header.job.schema->kind}, {"values", Json::object()}, {"ladders", Json::array()}};
+  Json json{{"kind", header.job.schema->kind},
+            {"open", header.job.schema->is_open},
+            {"values", Json::object()},
+            {"ladders", Json::array()}};
   for (const Parameter& parameter : header.job.schema->parameters) {
     json["parameters"].push_back(parameter_json(parameter));
   }
@@ -97,7 +102,7 @@ std::string schema_json(const Header& header) {
 
 void read_schema_json(const std::string& text, const Settings& job, Header& header) {
   parsing(text, [&](const Json& json) {
-    Schema schema{json.at("kind")};
+    Schema schema{json.at("kind"), {}, json.value("open", false)};
     for (const Json& one : json.at("parameters")) schema.parameters.push_back(read_parameter(one));
     header.job = make_job({&schema, 1}, job);
     for (const auto& entry : json.at("values").items()) {

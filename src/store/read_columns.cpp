@@ -67,8 +67,8 @@ class CellReader {
       if (last_ == settings_.end()) last_ = settings_.emplace(next_, setting_at(i)).first;
     }
     const auto& [asked, resolved, has_own_width] = last_->second;
-    const Index seed = std::lround(seeds_[i]);
-    row.resolved = resolved.at(std::lround(widths_[i]), seed);
+    const Index seed = seeds_.empty() ? 0 : std::lround(seeds_[i]);
+    row.resolved = resolved.at(widths_.empty() ? resolved.width() : std::lround(widths_[i]), seed);
     row.cell = asked.at((has_own_width ? asked : row.resolved).width(), seed);
   }
 
@@ -78,6 +78,15 @@ class CellReader {
     Cell resolved;
     bool has_own_width;  // a word or a ratio
   };
+
+  static Value value_spelled(const Parameter& axis, const std::string& text) {
+    if (!axis.is_open()) return Name(text);
+    if (const Value number = to_number(text).value_or(kNotMeasured);
+        std::isfinite(number.number()) && number.text() == text)
+      return number;
+    const Value bare = Name(text.size() > 2 ? text.substr(1, text.size() - 2) : text);
+    return stored_text(axis, bare) == text ? bare : Name(text);
+  }
 
   [[nodiscard]] Setting setting_at(Index row) const {
     Cell::Entries entries;
@@ -90,7 +99,8 @@ class CellReader {
       Value value;
       if (const auto column = columns_.find(axis.key); column != columns_.end()) {
         const auto& [numbers, words] = column->second;
-        value = words.empty() ? Value(numbers[row]) : Name(words[std::lround(numbers[row])]);
+        value = words.empty() ? Value(numbers[row])
+                              : value_spelled(axis, words[std::lround(numbers[row])]);
       } else if (header_.values.contains(axis.key) && axis.is_used(value_of)) {
         value = header_.values.at(axis.key).at(0);
       }

@@ -63,16 +63,38 @@ void Store::set_rejects_aside() {
 
 std::unique_ptr<Lease> Store::take_turn() const { return Lease::claim(parts_folder_ / "folding"); }
 
-// In a turn, or a run that is still alive could fold between the two steps and keep its place.
-void Store::start_over(Results first) {
-  std::unique_ptr<Lease> turn;
-  for (Backoff backoff; !(turn = take_turn());) backoff.wait();
+void Store::discard() {
   fs::remove(contents_.file());
   for (const char* extension : {".h5", ".checkpoint"}) {
     for (const Path& path : files_in(parts_folder_, extension)) fs::remove(path);
   }
   contents_.forget();
+}
+
+// In a turn, or a run that is still alive could fold between the two steps and keep its place.
+void Store::start_over(Results first) {
+  const std::unique_ptr<Lease> turn = wait_for_turn();
+  discard();
+  fs::remove_all(cells_folder_of(contents_.file()));
   commit(std::move(first));
+}
+
+// Another shard may have done it already, and stored rows since.
+void Store::replace_failures(Results first) {
+  const std::unique_ptr<Lease> turn = wait_for_turn();
+  contents_ = Contents(contents_.file());
+  if (!results().rows.empty() && !is_compatible(results().header, first.header)) {
+    if (std::ranges::any_of(results().rows, &Row::ok))
+      fail("{} has got results of other code meanwhile", contents_.file().string());
+    discard();
+  }
+  commit(std::move(first));
+}
+
+std::unique_ptr<Lease> Store::wait_for_turn() const {
+  for (Backoff backoff;; backoff.wait()) {
+    if (std::unique_ptr<Lease> turn = take_turn()) return turn;
+  }
 }
 
 Path Store::write_part(std::string_view bytes) const {

@@ -66,8 +66,10 @@ class ColumnWriter {
 
   hdf5::Dataset add_numbers(const std::string& name, std::string_view meaning, Type type,
                             std::span<const double> values) {
-    // Whole numbers have no NaN, and a zero would pass for a measurement.
-    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+    // Whole numbers have no NaN, and a zero would pass for a measurement. Nor may a fraction be
+    // cut.
+    if (type != Type::kFloat64 &&
+        std::ranges::any_of(values, [](double value) { return value != std::trunc(value); })) {
       type = Type::kFloat64;
     }
     return along_cells(file_.add<double>(name, checksum_(values), type), meaning);
@@ -102,7 +104,7 @@ class ColumnWriter {
       return all_.has_aliases() &&
              std::ranges::any_of(rows_, [&](const Row& row) { return (row.cell[key].*is_so)(); });
     };
-    const auto spelling = [&](const Row& row) { return axis.text(row.cell[key]); };
+    const auto spelling = [&](const Row& row) { return stored_text(axis, row.cell[key]); };
     if (!axis.is_number()) return add_words(axis.name(), axis.meaning, spelling);
     std::vector<double> ratios;
     if (key == kRatio) {

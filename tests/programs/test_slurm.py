@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import LONG, ROOT, assert_same_results, run, wait_until
+from support import LONG, ROOT, assert_same_results, run, stored, wait_until
 
 LOCAL_SLURM = ROOT / "tests" / "local-slurm"
 
@@ -52,6 +52,32 @@ def test_an_array_with_a_task_cancelled_and_submitted_again(slurm):
     slurm(f"env SHARDS=3 sbatch --array=0 --mem=500 {ROOT}/slurm/array.sbatch {job}")
     wait_for_queue(slurm)
     assert_equals_a_local_run(job)
+
+
+def test_a_command_that_is_stopped_at_the_time_limit_goes_on_from_its_checkpoint(slurm):
+    Path("code").mkdir()
+    Path("code/train.sh").write_text('''[ -e "$1/saved" ] || { touch "$1/saved" started; sleep 100; }
+echo "{\\"length\\": ${#2}, \\"tasks\\": ${SLURM_NTASKS:-0}}"''')
+    Path("code/job.ini").write_text("[model]\nkind = external\ncommand = sh train.sh {dir} {text}\n[params]\ntext = \"a; $(b) # 'c'\"\n")
+    number = job_id(slurm("ddsweep submit code/job.ini --time 10m -- --mem=300"))
+    wait_until(Path("code/started").exists)
+    slurm(f"scancel --batch --signal=USR1 {number}")
+    wait_until(lambda: "PENDING" in slurm(f"squeue -h -o %T -j {number}").stdout)
+    time.sleep(3)
+    slurm(f"scontrol update jobid={number} StartTime=now")
+    wait_for_queue(slurm)
+    assert stored("job.h5")[["length", "tasks"]].values.tolist() == [[13, 0]]
+
+
+@pytest.mark.parametrize("kind", ["array=2", "tasks=2"])
+def test_a_python_function_is_submitted_from_python(slurm, kind):
+    pytest.importorskip("cloudpickle")
+    Path("main.py").write_text(f"""import ddsweep
+assert ddsweep.submit(model={{"function": lambda width: {{"loss": 2 * width}}}}, sweep={{"width": range(1, 7)}}, {kind},
+                      sbatch=["--mem=400"])""")
+    slurm(f"env PYTHONPATH={ROOT}/tools/python {sys.executable} -B main.py")
+    wait_for_queue(slurm)
+    assert list(stored("results.h5").loss) == [2, 4, 6, 8, 10, 12]
 
 
 @pytest.mark.parametrize("kind", ["--array 1", "--tasks 2"])

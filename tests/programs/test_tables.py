@@ -8,7 +8,16 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, assert_checker_accepts, assert_same_results, mpirun, needs, run, stored, table
+from support import (
+    ROOT,
+    assert_checker_accepts,
+    assert_same_results,
+    mpirun,
+    needs,
+    run,
+    stored,
+    table,
+)
 
 RNG = np.random.default_rng(0)
 INPUTS = RNG.normal(size=(300, 8))

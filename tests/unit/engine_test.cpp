@@ -74,6 +74,11 @@ double simulated_end(std::vector<Task> tasks, const Cluster& cluster,
   return now;
 }
 
+Summary run_into(World& world, const std::shared_ptr<const Sweep>& sweep,
+                 const RunOptions& options) {
+  return run_sweep(world, sweep, Contents(options.out), options);
+}
+
 TEST(EngineScheduler, KeepsUpToAThousandWorkersBusy) {
   // What each seed of jobs/figure06.ini took, with two running at once.
   constexpr std::array kMeasuredSeconds{6.91, 7.35, 5.82, 5.83, 5.0};
@@ -181,7 +186,7 @@ using EngineRun = InScratchFolder;
 TEST_F(EngineRun, AnExceptionFailsTheRestOfItsTaskAndNothingElse) {
   const auto sweep = toy_sweep({{"sweep.width", "1..4"}, {"sweep.seed", "12..14"}});
   World world;
-  EXPECT_EQ(run_sweep(world, sweep, {.out = folder / "r.h5", .threads = 3}).failures.at("unlucky"),
+  EXPECT_EQ(run_into(world, sweep, {.out = folder / "r.h5", .threads = 3}).failures.at("unlucky"),
             2);
   const Results results = read_results(folder / "r.h5");
   ASSERT_EQ(results.rows.size(), 12);
@@ -195,11 +200,11 @@ TEST_F(EngineRun, CellsThatResolveAlikeAreComputedOnce) {
   const RunOptions options{.out = folder / "r.h5", .threads = 2};
   ToyModel::runs = 0;
   EXPECT_EQ(
-      run_sweep(world, toy_sweep({{"sweep.width", ""}, {"sweep.ratio", "0.5, 0.501, 1"}}), options)
+      run_into(world, toy_sweep({{"sweep.width", ""}, {"sweep.ratio", "0.5, 0.501, 1"}}), options)
           .computed,
       3);
   EXPECT_EQ(ToyModel::runs, 2);
-  EXPECT_EQ(run_sweep(world, toy_sweep({{"sweep.width", "15, 16, threshold"}}), options).computed,
+  EXPECT_EQ(run_into(world, toy_sweep({{"sweep.width", "15, 16, threshold"}}), options).computed,
             3);
   EXPECT_EQ(ToyModel::runs, 3);
   std::map<Index, std::set<double>> losses;
@@ -233,7 +238,7 @@ TEST_F(EngineRun, ShardsThatAreStoppedAgainAndAgainGiveEachCellOnce) {
       for (int patience = 1;; patience *= 2) {
         RunOptions options{.out = out, .threads = 3, .shard = {index, 2}};
         options.stop = [left = patience]() mutable { return --left < 0; };
-        if (const Summary summary = run_sweep(world, sweep, options);
+        if (const Summary summary = run_into(world, sweep, options);
             summary.computed == summary.missing) {
           return;
         }

@@ -114,6 +114,7 @@ std::vector<Value> values_at(Point point, std::span<const Name> axes) {
 
 Layout choose_layout(const Frame& frame, std::span<const Point> points,
                      const FigureOptions& options) {
+  if (frame.dimensions.size() == 1) refuse("these results have no axis to draw along");
   FreeAxes free(frame, points);
   Layout layout;
   if (const auto& name = options.heat ? options.heat : options.curves) {

@@ -37,11 +37,12 @@ Settings drawn_settings(const Frame& frame) {
   Settings settings = settings_of(job);
   for (const Parameter& parameter : job.schema->parameters) {
     const std::string text = job[parameter.key].text();
-    if (text.starts_with('/')) settings[*parameter.key] = short_names({&text, 1})[0];
+    if (text.starts_with('/') && !parameter.identifies && !parameter.is_open())
+      settings[*parameter.key] = short_names({&text, 1})[0];
   }
   for (const Name size : {kWidth, kRatio}) settings.erase(*size);
   for (const Name key : frame.dimensions) {
-    if (key == kMoment) continue;
+    if (key == kMoment || (key == kSeed && job.list(key).empty())) continue;
     const bool is_zipped = std::ranges::count(job.zipped, key) > 0;
     const std::vector<Value> drawn = frame.values_of(key);
     const std::span<const Value> listed = job.list(key);
@@ -76,19 +77,19 @@ ReportJson section_json(const FileGroup& group, const Frame& frame, const Select
   const auto count = [&](auto holds) { return grouped(std::ranges::count_if(cells, holds)); };
   const Settings job = drawn_settings(frame);
   return {{"name", group.name},
-          {"summary", fmt::format("{} on {}: {} of {} done, {} failed, {} missing", job.at(*kKind),
-                                  job.at(*kSource), count(&Record::measured),
+          {"summary", fmt::format("{}: {} of {} done, {} failed, {} missing", subject_text(job),
+                                  count(&Record::measured),
                                   counted(std::ssize(cells),
                                           selection.where.empty() ? "cell" : "selected cell"),
                                   count(&Record::failed), count(&Record::missing))},
           {"warnings", header.data_warnings},
           {"figures", figures_json(group, frame, selection)},
-          {"troubles", trouble_lines(troubles, header.job)},
+          {"troubles", trouble_lines(troubles, header)},
           {"job", settings_text(job)},
           {"provenance",
            {{"ddsweep", header.program_version},
             {"libraries", header.libraries},
-            {"data SHA-256", header.data_checksum}}},
+            {header.job.schema->is_open ? "code SHA-256" : "data SHA-256", header.data_checksum}}},
           {"updated", header.updated}};
 }
 

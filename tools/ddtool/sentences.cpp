@@ -108,7 +108,16 @@ std::vector<std::string> findings_text(const Findings& found) {
   return lines;
 }
 
-std::vector<std::string> trouble_lines(const Troubles& troubles, const Job& job) {
+std::string subject_text(const Settings& job) {
+  for (const char* key : {"model.command", "model.function"}) {
+    if (job.contains(key)) return fmt::format("{}, {}", job.at(*kKind), job.at(key));
+  }
+  return job.at(*kKind) + (job.contains(*kSource) ? " on " + job.at(*kSource) : "");
+}
+
+std::vector<std::string> trouble_lines(const Troubles& troubles, const Header& header,
+                                       const Path& file) {
+  const Job& job = header.job;
   constexpr std::size_t kReasonsShown = 20;
   std::vector<std::string> lines;
   for (const auto& [reason, tally] : troubles.failures) {
@@ -119,6 +128,8 @@ std::vector<std::string> trouble_lines(const Troubles& troubles, const Job& job)
     }
     lines.push_back(fmt::format("{} failed: {}\n  first: {}", counted(tally.count, "cell"), reason,
                                 cell_text(tally.first, job)));
+    const Path log = log_beside(folder_of_cell(file, header.data_checksum, tally.first));
+    if (!file.empty() && exists(log)) lines.back() += "\n  output: " + log.string();
   }
   for (const auto& [reason, tally] : troubles.caveats) {
     lines.push_back(fmt::format("in {}, {}\n  first: {}", counted(tally.count, "cell"), reason,

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "ddsweep/analysis/findings.hpp"
+#include "ddsweep/model/cell_files.hpp"
 
 namespace ddsweep {
 
 std::string evidence_text(const Evidence& evidence);
 std::vector<std::string> findings_text(const Findings& found);
 
-/// A line for each of the first reasons, with its count and, on a second line, its first cell.
-std::vector<std::string> trouble_lines(const Troubles& troubles, const Job& job);
+/// A line for each of the first reasons, with its count and, on further lines, its first cell and
+/// where that has its output, if `file` is given.
+std::vector<std::string> trouble_lines(const Troubles& troubles, const Header& header,
+                                       const Path& file = {});
+
+/// "ridge on mnist".
+std::string subject_text(const Settings& job);
 
 }  // namespace ddsweep

@@ -20,7 +20,7 @@ void print_status(const std::string& file) {
   }
   const Header& header = results.header;
   const Completion completion = completion_of(results);
-  fmt::print("{}: {} on {}\n", file, header.job.schema->kind, header.job[kSource].text());
+  fmt::print("{}: {}\n", file, subject_text(settings_of(header.job)));
   fmt::print("cells    {}\ndone     {}\nfailed   {}\nmissing  {}\n", completion.cells,
              completion.done, completion.failed, completion.missing());
   if (completion.other_rows > 0) {
@@ -30,6 +30,8 @@ void print_status(const std::string& file) {
     fmt::print("parts    {} not yet in the file itself; `ddtool merge` folds them in\n",
                counted(rows, "row"));
   }
+  if (const Path cells = cells_folder_of(store.file()); exists(cells))
+    fmt::print("output   {}\n", cells.string());
   fmt::print("updated  {} ago\n", duration_text(std::max(unix_seconds() - header.updated, 0.0)));
   if (completion.cells_per_second > 0) {
     fmt::print("rate     {} cells a second\n", value_label(completion.cells_per_second));
@@ -38,7 +40,7 @@ void print_status(const std::string& file) {
                  duration_text(real(completion.missing()) / completion.cells_per_second));
     }
   }
-  for (const std::string& line : trouble_lines(completion.troubles, header.job)) {
+  for (const std::string& line : trouble_lines(completion.troubles, header, store.file())) {
     fmt::print("{}\n", line);
   }
   for (const std::string& warning : header.data_warnings) fmt::print("warning: {}\n", warning);

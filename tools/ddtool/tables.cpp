@@ -23,10 +23,14 @@ Exit run_curves(const Arguments& arguments) {
     }
   }
   for (const Column& column : frame.metrics) {
-    if (is_outcome(column.name) && !arguments.has("metric")) metrics.push_back(column.name);
+    // Another program reports only some of the usual measures.
+    const bool is_absent = frame.headers[0].job.schema->is_open && !frame.has_measured(column.name);
+    if (is_outcome(column.name) && !is_absent && !arguments.has("metric"))
+      metrics.push_back(column.name);
   }
   if (cube) {
-    write_array_file(*cube, "cube", make_cube(frame, metrics));
+    write_array_file(*cube, "cube",
+                     (arguments.has("compact") ? make_compact_cube : make_cube)(frame, metrics));
     say("wrote {}", *cube);
   } else {
     print_curves(stdout, frame, metrics);
@@ -49,7 +53,9 @@ Command curves_command() {
           "Print CSV with the count, mean, deviation, median and quartiles over seeds.",
           selection_flags(
               {{"metric", "NAME,...", "only these metrics"},
-               {"cube", "CUBE.h5", "write dense arrays over all axes, for xarray, instead"}}),
+               {"cube", "CUBE.h5", "write dense arrays over all axes, for xarray, instead"},
+               {"compact", "",
+                "with --cube: a dimension only for each axis that varies, and the histories too"}}),
           run_curves};
 }
 

@@ -86,7 +86,8 @@ std::vector<FigureOptions> other_views(const Frame& frame, std::span<const Point
   std::vector<std::string> xs;
   for (const Name axis : axes) xs.push_back(*axis);
   if (std::ranges::any_of(axes, is_size) && points.size() * (xs.size() + 2) < kMostDots) {
-    xs.push_back(*(frame.dimensions.front() == kWidth ? kRatio : kWidth));
+    if (frame.has_axis_named(*kRatio))
+      xs.push_back(*(frame.dimensions.front() == kWidth ? kRatio : kWidth));
     if (frame.has_measured(kParameters)) xs.push_back(*kParameters);
   }
   std::vector<FigureOptions> views;
@@ -106,7 +107,8 @@ std::vector<FigureOptions> other_views(const Frame& frame, std::span<const Point
 
 ViewJson views_json(const std::string& title, const Frame& frame,
                     const std::optional<std::string>& x) {
-  if (std::ranges::all_of(frame.records, &Record::missing)) return nullptr;
+  if (std::ranges::all_of(frame.records, &Record::missing) || frame.dimensions.size() == 1)
+    return nullptr;
   const std::vector<Point> points = frame.points();
   const Figure first = make_figure(frame, points, {.metrics = all_metrics(frame), .x = x});
   ViewJson json{{"title", title},

@@ -53,7 +53,7 @@ std::vector<Experiment> split_experiments(const std::string& name, Frame frame);
 /// tested. One prediction compares them with others among `all`.
 std::vector<Claim> check_claims(std::span<const Experiment> own, std::span<const Experiment> all);
 
-/// "test loss" or "test error".
+/// "test loss" for test_mse.
 std::string metric_words(Name main_metric);
 
 }  // namespace ddsweep

@@ -75,7 +75,7 @@ struct Frame {
   [[nodiscard]] bool has_metric(Name name) const;
   [[nodiscard]] bool has_measured(Name metric) const;
   [[nodiscard]] bool has_histories() const;
-  /// The test loss or, for a model that gives none, the test error.
+  /// The test loss or, for a model that gives none, the test error or its own first measure.
   [[nodiscard]] Name main_metric() const;
   /// Both refuse an unknown name, and offer the known ones.
   [[nodiscard]] Name axis_named(std::string_view name) const;

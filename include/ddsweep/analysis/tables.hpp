@@ -18,7 +18,9 @@ void print_curves(std::FILE* out, const Frame& frame, std::span<const Name> metr
 /// use.
 Arrays make_cube(const Frame& frame, std::span<const Name> metrics);
 
-/// `text` as one CSV field that no spreadsheet takes for a formula.
-std::string csv_field(std::string_view text);
+/// The same with a dimension only for each axis that varies, and one for all that are zipped. The
+/// other axes are coordinates, named in the text `coordinates`. Histories are in arrays of their
+/// own.
+Arrays make_compact_cube(const Frame& frame, std::span<const Name> metrics);
 
 }  // namespace ddsweep

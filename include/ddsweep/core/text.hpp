@@ -18,6 +18,8 @@ std::string with_plain_newlines(std::string text);
 /// The trimmed pieces between separators; views into `text`.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator = ", ");
+/// `text` as one CSV field that no spreadsheet takes for a formula.
+std::string csv_field(std::string_view text);
 
 /// The number that the whole of `text` spells, in any locale. May be infinite or NaN.
 std::optional<double> to_number(std::string_view text);

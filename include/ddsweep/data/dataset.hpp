@@ -100,6 +100,8 @@ struct Unsplit {
   }
 };
 
+struct Coding;
+
 /// Targets are in their own units. Training examples come from draw_examples.
 struct Dataset {
   Examples train;  ///< the pool that seeds draw from, unless it is generated or part of `unsplit`
@@ -118,6 +120,8 @@ struct Dataset {
   std::shared_ptr<const Unsplit> unsplit{};
   Index seed = 0;
   std::vector<std::int32_t> pool_rows{};
+
+  std::shared_ptr<const Coding> coding{};  ///< only where the file was read
 
   [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs}; }
   /// Without `unsplit`, which the seeds share.

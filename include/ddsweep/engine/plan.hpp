@@ -24,7 +24,10 @@ struct Plan {
   std::vector<Task> tasks;  ///< not yet divided among workers
   Demand demand;
   Aliases aliases;
-  std::vector<Row> copies;  ///< for the missing cells that are stored under another spelling
+  std::vector<Row> copies;         ///< for the missing cells that are stored under another spelling
+  bool replaces_failures = false;  ///< of code that has since been edited, and gave no result
+  /// The mean and the most that stored cells took, for a model that cannot tell its times.
+  std::optional<std::pair<double, double>> cell_seconds{};
 };
 
 /// Refuses stored results of a different experiment. With none, all is to do.

@@ -7,6 +7,7 @@
 #include "ddsweep/core/files.hpp"
 #include "ddsweep/engine/tasks.hpp"
 #include "ddsweep/engine/world.hpp"
+#include "ddsweep/store/contents.hpp"
 
 namespace ddsweep {
 
@@ -22,6 +23,7 @@ struct Progress {
 struct RunOptions {
   Path out;
   std::optional<Index> threads;  ///< for each rank
+  std::optional<Index> gpus;     ///< on each node
   Shard shard;
   bool fresh = false;
   std::string libraries;  ///< their versions, to be stored
@@ -46,8 +48,9 @@ Summary run(
     Job job, Dataset data, const std::function<void(Row)>& sink,
     const StopRequest& stop = [] { return false; });
 
-/// The master: computes what the store lacks, with its own threads and those of the other ranks.
-Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep,
+/// The master: computes what `contents`, those of `options.out`, lack, with its own threads and
+/// those of the other ranks.
+Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, Contents contents,
                   const RunOptions& options);
 
 /// Every other rank: runs what the master sends until it is dismissed. It touches no file.

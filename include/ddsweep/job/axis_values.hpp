@@ -15,6 +15,9 @@ inline constexpr Index kCellLimit = 10'000'000;
 /// Reads a comma list of values, `a..b`, `a..b by step` and `a..b log count`, in the order written.
 std::vector<Value> parse_list(const Parameter& parameter, std::string_view text);
 
+/// "1,000" and "0,01" would otherwise be read as lists, and so would "0,1, 0,5".
+void refuse_commas_in_numbers(std::string_view text);
+
 /// The inverse of parse_list, with evenly spaced whole numbers written as ranges.
 std::string list_text(const Parameter& parameter, std::span<const Value> values);
 

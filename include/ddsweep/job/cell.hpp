@@ -18,6 +18,8 @@ inline const Name kLabelNoise("sweep.label_noise");
 inline const Name kSeed("sweep.seed");
 inline const Name kZip("sweep.zip");
 inline const Name kPredictions("measure.predictions");
+/// Of a model that has it: results go on together while this stays, whatever their checksums.
+inline const Name kVersion("model.version");
 
 /// The value of each parameter that one result depends on. All but the width and the seed are its
 /// *setting*, which many cells share. Cells sort by width, then by setting, and then by seed.

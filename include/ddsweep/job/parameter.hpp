@@ -11,6 +11,9 @@
 
 namespace ddsweep {
 
+/// The section whose keys are the user's to choose, in an open schema.
+inline constexpr std::string_view kOpenSection = "params.";
+
 /// Holds if the value of `key`, as text, is one of `values` or, with `excludes`, none of them.
 struct Condition {
   Name key;
@@ -46,11 +49,16 @@ struct Parameter {
   std::string label{};         ///< for figures, if the name will not do
   std::string marker{};        ///< if its value is a width, the label of a line there in figures
   bool may_name_file = false;  ///< text that is taken for a path if there is such a file
+  bool identifies = false;     ///< a fixed key that tells experiments apart
 
   /// What its column is called, and what `--where` takes.
   [[nodiscard]] std::string name() const { return column.empty() ? last_part() : column; }
   [[nodiscard]] std::string last_part() const { return key->substr(key->find('.') + 1); }
-  [[nodiscard]] bool is_number() const { return type == Type::kReal || type == Type::kWhole; }
+  /// Such a key takes any numbers and words. Its type is that of its numbers.
+  [[nodiscard]] bool is_open() const { return key->starts_with(kOpenSection); }
+  [[nodiscard]] bool is_number() const {
+    return (type == Type::kReal || type == Type::kWhole) && (words.empty() || !is_open());
+  }
   [[nodiscard]] bool is_stored_whole() const { return type == Type::kWhole && infinity.empty(); }
   /// A key of [sweep] is an axis even while it has only one value.
   [[nodiscard]] bool is_always_axis() const {
@@ -85,6 +93,9 @@ const Parameter* find_axis(std::span<const Parameter> parameters, std::string_vi
 struct Schema {
   std::string kind;
   std::vector<Parameter> parameters;
+  /// For a model that is somebody else's program. Its job names its own parameters, and has only
+  /// the axes that it gives. Its rows may have any columns.
+  bool is_open = false;
 
   /// Null if there is none.
   [[nodiscard]] const Parameter* find(Name key) const;
@@ -95,5 +106,9 @@ struct Schema {
 /// A model's own parameters and those of the data, with the ones that every job has.
 Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
                    const std::vector<Parameter>& data);
+
+/// The open one, in which the keys that read data have no effect.
+Schema make_open_schema(const std::string& kind, const std::vector<Parameter>& own,
+                        const std::vector<Parameter>& data);
 
 }  // namespace ddsweep

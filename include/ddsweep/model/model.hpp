@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -46,6 +48,22 @@ struct ThreadLimits {
   double address_space = 0;  ///< that it reserves for each, which counts under `ulimit -v`
 };
 
+/// What a compute thread has for a program that it starts.
+struct Seat {
+  std::string results;  ///< the absolute path of the run's file; empty if it has none
+  Index cores = 1;
+  std::string gpu{};  ///< as CUDA_VISIBLE_DEVICES names it; empty if none is given
+
+  void serialize(auto& archive) { archive(results, cores, gpu); }
+};
+
+/// One cell's trained model. It may refer to the sweep.
+struct Fitted {
+  Arrays weights;
+  /// For scaled inputs, the outputs in the targets' own units, row-major.
+  std::function<std::vector<double>(const Table&)> predict;
+};
+
 /// A running task's line to the engine. What it sends is stored in the order sent.
 class Reporter {
  public:
@@ -61,6 +79,8 @@ class Reporter {
   virtual void save(const std::string& key, std::string state) = 0;
   /// What an earlier run saved under one of the task's checkpoint keys; empty if nothing.
   [[nodiscard]] virtual std::string restore(const std::string& key) const = 0;
+
+  [[nodiscard]] virtual Seat seat() const { return {}; }
 };
 
 /// Describes one `model.kind`, and turns its cells into rows, with no MPI and no files. It has no
@@ -75,6 +95,14 @@ class Model {
 
   /// The numbers that it trains. This must not fall as the width grows, and places the threshold.
   [[nodiscard]] virtual Index parameter_count(const Cell& cell, Shape shape) const = 0;
+
+  /// Whether it runs somebody else's program, which makes its schema open. It then has no count of
+  /// parameters and no threshold, but for those that its rows report.
+  [[nodiscard]] virtual bool is_open() const { return false; }
+  /// Only the master calls it. The checksum of what it gives identifies the experiment.
+  [[nodiscard]] virtual Dataset load(const Job& job) const {
+    return load_dataset(data_settings(job));
+  }
 
   /// Its own keys and columns, beside those that every model has.
   [[nodiscard]] virtual std::vector<Parameter> parameters() const { return {}; }
@@ -117,6 +145,7 @@ class Model {
 
   /// Everything needed to recompute one cell without ddsweep.
   [[nodiscard]] virtual Arrays dump(const Sweep& sweep, const Cell& cell) const;
+  [[nodiscard]] virtual Fitted fit(const Sweep& sweep, const Cell& cell) const;
 };
 
 /// Makes `model.kind = kind` available. Call it before any job is read.

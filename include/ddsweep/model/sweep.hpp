@@ -11,6 +11,12 @@ namespace ddsweep {
 /// For each resolved setting that has one, the widths of its ladder, ascending.
 using Ladders = std::map<Cell, std::vector<Index>>;
 
+/// A cell as it was asked for, and with numbers for its words.
+using CellPair = std::pair<Cell, Cell>;
+
+/// The one that "width=53,seed=0" picks from some cells, in either form.
+CellPair pick_cell(const Schema& schema, std::vector<CellPair> cells, std::string_view choice);
+
 /// A job with its data and its model: all that a rank needs to run tasks. Threads share one.
 class Sweep {
  public:

@@ -4,13 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "ddsweep/core/files.hpp"
+#include "ddsweep/model/cell_files.hpp"
 #include "ddsweep/store/results.hpp"
 
 namespace ddsweep {
-
-/// FILE.h5.parts
-inline Path parts_folder_of(const Path& file) { return file.string() + ".parts"; }
 
 /// The union of a results file and its parts, as far as they have been read. Its experiment is the
 /// file's or, with no file, that of the run which started last. Reading changes nothing on disk.

@@ -23,6 +23,8 @@ class Store {
 
   /// Deletes the results and the checkpoints, and makes `first` all that is stored.
   void start_over(Results first);
+  /// The same, for a store whose rows all failed under other code. Their output is kept.
+  void replace_failures(Results first);
 
   /// Makes rows durable, as one new part.
   void commit(Results part);
@@ -36,6 +38,8 @@ class Store {
   bool fold_if_older(double seconds);
 
  private:
+  void discard();
+  [[nodiscard]] std::unique_ptr<Lease> wait_for_turn() const;
   [[nodiscard]] Path write_part(std::string_view bytes) const;
   [[nodiscard]] std::unique_ptr<Lease> take_turn() const;
   void refresh();
