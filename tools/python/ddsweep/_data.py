@@ -2,6 +2,8 @@
 from __future__ import annotations
 
 import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from ._inputs import Inputs
 from ._programs import InputError
 
 ARRAYS = ("x", "y", "x_test", "y_test")
+PIECE = 2 ** 23
 
 
 def is_frame(value: Any) -> bool:
@@ -39,8 +42,11 @@ def as_csv(frame: Any) -> bytes:
 def save_arrays(arrays: dict[str, Any], inputs: Inputs) -> dict[str, Path]:
     arrays = {name: as_array(value) for name, value in arrays.items()}
     digest = hashlib.sha256(repr([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode())
-    for array in arrays.values():
-        digest.update(array.reshape(-1).view(np.uint8).data)
+    flats = [array.reshape(-1).view(np.uint8) for array in arrays.values()]
+    pieces = [flat[start:start + PIECE].data for flat in flats for start in range(0, len(flat), PIECE)]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:  # one core hashes more slowly than it writes
+        for piece in pool.map(hashlib.sha256, pieces):
+            digest.update(piece.digest())
     return {name: inputs.keep(f"arrays-{digest.hexdigest()[:16]}/{name}.npy", partial(np.save, arr=array))
             for name, array in arrays.items()}
 
