@@ -2,7 +2,7 @@
 from pathlib import Path
 from typing import Any
 
-import h5py  # type: ignore
+import h5py
 from reference import Array
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.linalg  # type: ignore
+import scipy.linalg
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
