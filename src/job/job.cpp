@@ -98,8 +98,7 @@ Schema with_open_parameters(Schema schema, const Latest& latest) {
         refuse("a name may have only letters, digits, _ and -");
       if (const Parameter* axis = find_axis(schema.parameters, name))
         refuse("give it as {}", *axis->key);
-      if (is_reserved_name(name) || name == "dir")
-        refuse("ddsweep uses that name itself; choose another");
+      if (is_reserved_name(name)) refuse("ddsweep uses that name itself; choose another");
       return parse_open_list(Name(own.key), own.value).parameter;
     });
     schema.parameters.insert(std::ranges::find(schema.parameters, kSeed, &Parameter::key),

@@ -111,9 +111,8 @@ void widen(Parameter& parameter, const Parameter& other) {
 }
 
 bool is_reserved_name(std::string_view name) {
-  constexpr std::array kNames{"caveats", "cell",        "entry",      "epoch",  "failures",
-                              "history", "predictions", "provenance", "reason", "row",
-                              "seconds", "status",      "version"};
+  constexpr std::array kNames{"caveats",    "cell",   "entry", "failures", "history", "predictions",
+                              "provenance", "reason", "row",   "seconds",  "status",  "version"};
   return std::ranges::count(kNames, name) > 0 || name.ends_with("_letter") ||
          name.ends_with("_asked");
 }
