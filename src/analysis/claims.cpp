@@ -305,8 +305,10 @@ std::vector<Claim> check_claims(std::span<const Experiment> own, std::span<const
     const std::size_t before = claims.size();
     std::string advice;
     for (const auto& [experiment, slice] : slices) {
-      if (!prediction.kind.empty() && slice.frame().headers[0].job.schema->kind != prediction.kind)
+      if (!prediction.kind.empty() &&
+          slice.frame().headers[0].job.schema->kind != prediction.kind) {
         continue;
+      }
       try {
         claims.push_back(judge(prediction, slice, experiment->name, all));
       } catch (const NotTested& lack) {

@@ -50,8 +50,9 @@ Dimension add_zipped(const Frame& frame, std::vector<Name> axes, Arrays& cube,
   std::ranges::stable_sort(axes, std::greater(),
                            [&](Name key) { return frame.values_of(key).size(); });
   Dimension dimension{"zip", axes};
-  for (const Point point : frame.points())
+  for (const Point point : frame.points()) {
     dimension.places.push_back(dimension.values_in(representative(point)));
+  }
   dimension.places = sorted_set(std::move(dimension.places));
   if (frame.values_of(axes[0]).size() == dimension.places.size()) {
     dimension.name = frame.axis(axes[0]).name();
@@ -140,8 +141,9 @@ void add_histories(Frame frame, std::vector<Dimension> dimensions, Arrays& cube)
   dimensions.push_back(add_axis(frame, kMoment, frame.values_of(kMoment), cube));
   Layers layers;
   for (const Column& column : frame.metrics) {
-    if (is_outcome(column.name) && frame.has_measured(column.name))
+    if (is_outcome(column.name) && frame.has_measured(column.name)) {
       add_metric(layers, "history_" + *column.name, column.name);
+    }
   }
   add_layers(frame, dimensions, layers, cube);
 }
@@ -152,8 +154,9 @@ Arrays make_cube(const Frame& frame, std::span<const Name> metrics) {
   Arrays cube;
   std::vector<Dimension> dimensions;
   for (const Name key : frame.dimensions) {
-    if (const std::vector<Value> values = frame.values_of(key); !values.empty())
+    if (const std::vector<Value> values = frame.values_of(key); !values.empty()) {
       dimensions.push_back(add_axis(frame, key, values, cube));
+    }
   }
   add_results(frame, dimensions, metrics, cube);
   return cube;

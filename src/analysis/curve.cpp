@@ -11,7 +11,7 @@
 namespace ddsweep {
 namespace {
 
-constexpr double kBelow = 0.7;  // capacities that are clearly off the threshold
+constexpr double kShort = 0.7;  // capacities that are clearly off the threshold
 constexpr double kNear = 1.15;
 constexpr double kBeyond = 1.5;
 
@@ -24,15 +24,17 @@ Curve at_the_end(const Curve& curve) {
 // Of the values of `axis`, the largest whose cells reach furthest to both sides of the threshold.
 Curve crossing(const Curve& all, Name axis) {
   const Name along = is_size(all.along()) ? all.frame().dimensions.front() : all.along();
-  if (axis == along || all.frame().are_zipped(axis, along) || !(is_size(axis) || axis == kSamples))
+  if (axis == along || all.frame().are_zipped(axis, along) ||
+      !(is_size(axis) || axis == kSamples)) {
     return all;
+  }
   const std::map<Value, Curve> curves = all.split(axis);
   const auto merit = [](const auto& entry) {
     const auto [least, most] = std::ranges::minmax(entry.second.points(), {}, capacity_of);
     const Record& record = representative(entry.second.points().back());
     const bool varies = entry.second.along() != kMoment;
     return std::tuple(
-        varies ? std::min(capacity_of(most), kBeyond) * std::min(1 / capacity_of(least), 1 / kBelow)
+        varies ? std::min(capacity_of(most), kBeyond) * std::min(1 / capacity_of(least), 1 / kShort)
                : 0,
         record.number(kSamples), record.number(kWidth));
   };
@@ -70,8 +72,9 @@ Curve Curve::where(Name axis, Value value) const {
 }
 
 Curve Curve::at_least_value(Name axis) const {
-  if (axis == along_ || frame_->are_zipped(axis, along_) || !any_cell()[axis].is_used())
+  if (axis == along_ || frame_->are_zipped(axis, along_) || !any_cell()[axis].is_used()) {
     return *this;
+  }
   const auto value_of = [&](Point point) { return representative(point).resolved[axis]; };
   return where(axis, representative(std::ranges::min(points_, {}, value_of)).at(axis));
 }
@@ -117,8 +120,9 @@ std::string Curve::source_text(const std::string& name) const {
     const auto number = [&](const Record& record) { return record.number(key); };
     const auto asked = [&](const Record& record) { return record.at(key); };
     const Value value = is_fixed(number) ? number(first) : is_fixed(asked) ? asked(first) : Value();
-    if (key == along_ || (is_size(key) && is_size(along_)) || key == kSeed || !value.is_used())
+    if (key == along_ || (is_size(key) && is_size(along_)) || key == kSeed || !value.is_used()) {
       continue;
+    }
     parts.push_back(fmt::format("{} {}", frame_->axis(key).name(), frame_->axis(key).text(value)));
   }
   return parts.empty() ? name : name + ": " + join(parts);
@@ -159,7 +163,7 @@ double Curve::nearest(double threshold, double target, double least, double most
       places, {}, [&](double place) { return std::abs(std::log(capacity(place) / target)); });
 }
 
-double Curve::below(double threshold) const { return nearest(threshold, 0.5, 0, kBelow); }
+double Curve::below(double threshold) const { return nearest(threshold, 0.5, 0, kShort); }
 
 double Curve::near(double threshold) const { return nearest(threshold, 1, 1 / kNear, kNear); }
 
@@ -199,8 +203,9 @@ BySeed Curve::per_doubling(Name metric, double least, double floor) const {
   }
   for (const auto& [seed, line] : lines) {
     const bool is_whole = !factors.failed.contains(seed) && !factors.caveats.contains(seed);
-    if (is_whole && line.first.front() < line.first.back())
+    if (is_whole && line.first.front() < line.first.back()) {
       factors.logs[seed] = slope(line.first, line.second);
+    }
   }
   return factors;
 }

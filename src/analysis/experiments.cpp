@@ -77,8 +77,9 @@ std::vector<Experiment> split_by_setting(const std::string& name, Frame frame) {
 std::vector<Experiment> split_experiments(const std::string& name, Frame frame) {
   std::vector<Experiment> experiments = split_by_setting(name, std::move(frame));
   for (Experiment& experiment : experiments) {
-    if (experiment.frame.has_histories())
+    if (experiment.frame.has_histories()) {
       expand_histories(experiment.history.emplace(experiment.frame));
+    }
   }
   return experiments;
 }

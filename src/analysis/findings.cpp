@@ -34,8 +34,9 @@ void describe_line(const Curve& curve, Findings& findings) {
     for (const Record& record : point) findings.troubles.add(record);
     const Band band = band_of(point, curve.metric(), mean);
     if (band.seeds > 0) seeds.push_back(band.seeds);
-    if (!std::isfinite(band.centre) && std::ranges::any_of(point, &Record::failed))
+    if (!std::isfinite(band.centre) && std::ranges::any_of(point, &Record::failed)) {
       ++findings.lost_points;
+    }
   }
   if (seeds.empty()) seeds.push_back(0);
   findings.statistic =

@@ -78,8 +78,9 @@ Name Frame::main_metric() const {
   }
   std::vector<Name> own;
   for (const Column& column : metrics) {
-    if (is_outcome(column.name) && column.name != kSeconds && has_measured(column.name))
+    if (is_outcome(column.name) && column.name != kSeconds && has_measured(column.name)) {
       own.push_back(column.name);
+    }
   }
   const auto is_held_out = [](Name name) {
     return name->starts_with("test") || name->starts_with("val");

@@ -37,8 +37,9 @@ std::optional<Peak> tallest_peak(const Heights& heights, double least_factor) {
   };
   if (heights.empty()) return std::nullopt;
   std::vector<std::size_t> lowest_after(heights.size(), heights.size() - 1);
-  for (std::size_t i = heights.size() - 1; i-- > 0;)
+  for (std::size_t i = heights.size() - 1; i-- > 0;) {
     lowest_after[i] = lower(i, lowest_after[i + 1]);
+  }
   std::optional<Peak> peak;
   for (std::size_t i = 0, lowest = 0; i < heights.size(); ++i) {
     lowest = lower(i, lowest);
@@ -72,8 +73,9 @@ std::optional<Peak> find_peak(const Curve& curve) {
 std::vector<Evidence> weigh_peak(const Curve& curve, const Peak& peak) {
   constexpr Index kFolds = 5;
   std::map<Index, Index> folds;
-  for (const Record& record : peak.top)
+  for (const Record& record : peak.top) {
     folds.emplace(record.cell.seed(), std::ssize(folds) % kFolds);
+  }
   BySeed rises;
   BySeed falls;
   for (Index fold = 0; fold < std::min(kFolds, std::ssize(folds)); ++fold) {

@@ -130,8 +130,9 @@ void expand_histories(Frame& frame) {
 void keep_where(Frame& frame, std::string_view condition) {
   const std::size_t sign = condition.find('=');
   const std::array halves{trim(condition.substr(0, sign)), trim(condition.substr(sign + 1))};
-  if (sign == std::string_view::npos)
+  if (sign == std::string_view::npos) {
     refuse("write it as AXIS=VALUES, like seed=0,1 or width=100..4000");
+  }
   const Name axis = frame.axis_named(halves[0]);
   const std::optional<Test> interval = interval_test(axis, halves[1]);
   const Test holds = interval ? *interval : list_test(frame, axis, halves[1]);

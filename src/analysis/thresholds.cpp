@@ -70,8 +70,9 @@ double capacity_of(Point point) {
 
 // Files before format 3 do not know the variance, but narrow models come near it.
 double loss_scale(const Frame& frame, std::span<const Point> points) {
-  if (const double known = frame.headers[points[0][0].origin].target_variance; known > 0)
+  if (const double known = frame.headers[points[0][0].origin].target_variance; known > 0) {
     return known;
+  }
   double least_test = kInfinity;
   double most_training = 0;
   for (const Point point : points) {
@@ -118,8 +119,9 @@ Thresholds::Thresholds(const Frame& frame, std::span<const Point> points, Name a
     if (!curve.empty() && restraint(point) < restraint(curve[0])) curve.clear();
     if (curve.empty() || restraint(point) == restraint(curve[0])) curve.push_back(point);
   }
-  for (auto& [cell, curve] : curves)
+  for (auto& [cell, curve] : curves) {
     thresholds_[cell] = threshold_of(frame, std::move(curve), along);
+  }
 }
 
 Cell Thresholds::curve_of(const Cell& setting, const Cell& cell) const {

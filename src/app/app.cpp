@@ -82,8 +82,9 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
     if (options.fresh) refuse("--fresh with --requeue would start over each time");
   }
   options.on_progress = [bar = ProgressBar()](const Progress& now) mutable { bar.show(now); };
-  if (arguments.has("progress"))
+  if (arguments.has("progress")) {
     options.on_progress = [feed = ProgressFeed()](const Progress& now) mutable { feed.show(now); };
+  }
   Contents contents(options.out);
   const auto sweep = load_sweep(arguments, &contents);
   options.gpus = gpus_of(arguments, sweep->job);
@@ -116,9 +117,10 @@ Exit plan_command(const Arguments& arguments) {
   } else {
     fmt::print("time     unknown until some cells are done\n");
   }
-  if (!is_open)
+  if (!is_open) {
     fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
                bytes_text(expected.task_bytes));
+  }
   std::fflush(stdout);
   require_memory(plan);
   return Exit::kDone;

@@ -33,12 +33,14 @@ std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments, const Conten
   if (job[kVersion].is_used() && stored != nullptr && !arguments.has("fresh") &&
       !stored->results().columns.empty()) {
     const Header& header = stored->results().header;
-    if (!header.job[kVersion].is_used() || header.job[kVersion] == job[kVersion])
+    if (!header.job[kVersion].is_used() || header.job[kVersion] == job[kVersion]) {
       data.checksum = header.data_checksum;
+    }
   }
   auto sweep = std::make_shared<Sweep>(std::move(job), std::move(data));
-  if (const auto missed = stored == nullptr ? std::nullopt : sweep->missed_threshold())
+  if (const auto missed = stored == nullptr ? std::nullopt : sweep->missed_threshold()) {
     say("note: {}", *missed);
+  }
   return sweep;
 }
 

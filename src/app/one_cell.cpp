@@ -31,8 +31,9 @@ Arguments job_of_cell(const Header& header, const Cell& cell, const Arguments& a
   }
   if (const auto ladder = header.ladders.find(cell.setting()); ladder != header.ladders.end()) {
     std::vector<Value> widths{real(cell.width())};
-    for (const Index width : ladder->second)
+    for (const Index width : ladder->second) {
       widths.emplace_back(real(std::min(width, cell.width())));
+    }
     set(kWidth, list_text(*header.job.schema->find(kWidth), sorted_set(widths)));
   }
   for (const Assignment& given : arguments.overrides) {
@@ -141,8 +142,9 @@ Arrays arrays_of(const Predictions& predictions) {
       arrays.arrays.emplace_back(Arrays::Array{"classes", {predictions.columns}});
   names.integer =
       std::ranges::all_of(classes, [](Value one) { return one.number() == real(one.whole()); });
-  for (const Value one : classes)
+  for (const Value one : classes) {
     one.is_word() ? names.words.push_back(one.text()) : names.values.push_back(one.number());
+  }
   return arrays;
 }
 
@@ -183,8 +185,9 @@ Exit predict_command(const Arguments& arguments) {
   }
   const Chosen chosen = choose_cell(arguments);
   const auto& [sweep, cell] = chosen;
-  if (sweep->job.schema->is_open)
+  if (sweep->job.schema->is_open) {
     refuse("the {} model cannot predict new inputs", sweep->job.schema->kind);
+  }
   const auto data = sweep->data.of(cell);
   const auto& read = sweep->data.first().coding;
   const Coding coding = read ? *read : plain_coding(data->shape().inputs);

@@ -140,8 +140,9 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
   const auto with_memory = [&](std::vector<std::string> directives, const char* option,
                                double size) {
     // Only its user knows what another program needs, and the site's default is the better guess.
-    if (!options.asks_for_memory() && !sweep.job.schema->is_open)
+    if (!options.asks_for_memory() && !sweep.job.schema->is_open) {
       directives.push_back(option + megabytes(size));
+    }
     return directives;
   };
 

@@ -150,8 +150,9 @@ std::vector<std::string> short_names(std::span<const std::string> paths) {
   for (const std::vector<std::string>& own : parts) {
     Index shared = 0;
     for (const std::vector<std::string>& other : parts) {
-      if (other != own)
+      if (other != own) {
         shared = std::max(shared, std::ranges::mismatch(own, other).in1 - own.begin());
+      }
     }
     Path name;
     for (Index i = shared; i >= 0; --i) name /= own[i];

@@ -49,14 +49,16 @@ std::vector<Index> places_in(const Coding& coding, Index columns,
 Table from_numbers(const Table& table, const Coding& coding) {
   const std::vector<Index> places = places_in(coding, table.columns, {});
   for (const Coding::Input& input : coding.inputs) {
-    if (!input.categories.empty())
+    if (!input.categories.empty()) {
       refuse("{} held categories, so the inputs must be a table too", input_name(input));
+    }
   }
   TableBuilder builder(std::ssize(places), table.rows);
   for (Index row = 0; row < table.rows; ++row) {
     for (const Index place : places) {
-      if (!std::isfinite(table.at(row, place)))
+      if (!std::isfinite(table.at(row, place))) {
         refuse("row {}, column {} is missing or infinite", row, place);
+      }
       builder.add(table.at(row, place));
     }
   }
@@ -81,8 +83,9 @@ void add_field(std::string_view field, const Coding::Input& input, Decimal decim
     return builder.add(value);
   }
   const std::string word = usual_spelling(field, letter_case != LetterCase::kKeep);
-  if (std::ranges::count(input.categories, word) == 0)
+  if (std::ranges::count(input.categories, word) == 0) {
     refuse("no training example had '{}'", field.substr(0, 60));
+  }
   for (const std::string& category : input.categories) builder.add(category == word ? 1 : 0);
 }
 

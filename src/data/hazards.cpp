@@ -20,8 +20,9 @@ std::string_view row_bytes(const Table& table, Index row) {
 
 double entropy_of(const Table& table, Index column) {
   std::unordered_map<double, double> shares;
-  for (Index row = 0; row < table.rows; ++row)
+  for (Index row = 0; row < table.rows; ++row) {
     shares[table.at(row, column)] += 1 / real(table.rows);
+  }
   double entropy = 0;
   for (const auto& [value, share] : shares) entropy -= share * std::log(share);
   return entropy;
@@ -69,8 +70,9 @@ bool are_coarse(const Table& inputs, std::span<const std::int32_t> copies) {
   for (Index column = 0; column < inputs.columns && room > 0; ++column) {
     const double entropy = entropy_of(inputs, column);
     // A column that nearly tells the distinct rows apart by itself, as a measurement does.
-    if (distinct > 50 && inputs.columns > 1 && std::exp(entropy) > 0.8 * real(distinct))
+    if (distinct > 50 && inputs.columns > 1 && std::exp(entropy) > 0.8 * real(distinct)) {
       return false;
+    }
     room -= entropy;
   }
   return room > 0;

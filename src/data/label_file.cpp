@@ -97,8 +97,9 @@ void read_label_files(const DataSettings& settings, Reading& reading) {
   }
   Dictionary spellings;
   add_labels(settings.label, settings, reading.train, spellings, reading.notes);
-  if (reading.test)
+  if (reading.test) {
     add_labels(settings.test_label, settings, *reading.test, spellings, reading.notes);
+  }
   located(settings.label, [&] { name_classes(spellings, settings.letter_case, reading); });
 }
 

@@ -96,9 +96,10 @@ Table libsvm_inputs(std::string_view text, Index first, Index count) {
   const std::vector<SparseExample> examples = parse_libsvm(text);
   for (const SparseExample& example : examples) {
     for (const auto& [index, value] : example.entries) {
-      if (index < first || index >= first + count)
+      if (index < first || index >= first + count) {
         refuse("it has index {}, but the model was trained on {} to {}", index, first,
                first + count - 1);
+      }
     }
   }
   return densify(examples, first, first + count, {}).inputs;
@@ -126,8 +127,9 @@ Reading read_libsvm(const TextFile& train, const std::optional<TextFile>& test,
         pick_columns("data.keep", settings.keep, {}, end - first);
     for (Index place = 0, column = 0; place < end - first; ++place) {
       if (std::ranges::binary_search(ignored, place)) continue;
-      if (std::ranges::count(real_inputs, place) == 0)
+      if (std::ranges::count(real_inputs, place) == 0) {
         refuse_id(reading.train.inputs, column, place);
+      }
       reading.coding.inputs.push_back({place});
       ++column;
     }

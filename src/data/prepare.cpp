@@ -68,8 +68,9 @@ Dataset split_once(Unsplit unsplit, Examples test) {
   if (unsplit.standardises_targets) {
     data.target_scale = standardiser_for(data.train.targets, sides.pool);
   }
-  if (unsplit.standardises_inputs)
+  if (unsplit.standardises_inputs) {
     data.input_scale = standardiser_for(data.train.inputs, sides.pool);
+  }
   for (Table* table : {&data.train.inputs, &data.test.inputs}) {
     *table = data.input_scale.scaled(std::move(*table));
   }
@@ -105,8 +106,9 @@ Dataset prepare(Reading reading, const DataSettings& settings) {
        (settings.target_scale == TargetScaling::kAuto && unsplit.standardises_inputs));
   require_test_samples(settings.test_samples, unsplit.held_out);
   Examples test;
-  if (reading.test)
+  if (reading.test) {
     test = {std::move(reading.test->inputs), all.slice(rows, unsplit.held_out).targets};
+  }
 
   if (scaling == Scaling::kUnit) {
     for (Table* table : {&unsplit.examples.inputs, &test.inputs}) divide_by_255(*table);

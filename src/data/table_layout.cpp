@@ -253,8 +253,9 @@ TableLayout find_layout(std::string_view text, const DataSettings& settings, Lay
   }
   const auto first = std::ranges::find_if_not(
       sample, [&](const Line& line) { return is_title(line, layout.columns); });
-  if (sample.end() - first < (hints.may_be_small && settings.header == Presence::kNo ? 1 : 2))
+  if (sample.end() - first < (hints.may_be_small && settings.header == Presence::kNo ? 1 : 2)) {
     refuse("the table has fewer than two rows");
+  }
   std::span<const Line> lines(first, sample.end());
   if (is_summary(lines[0], lines.subspan(1), layout.columns)) lines = lines.subspan(1);
   const auto is_empty_at = [&](const Line& line) { return line.at(layout.columns - 1).empty(); };

@@ -57,8 +57,9 @@ Targets class_targets(std::span<const double> labels, Reading& reading) {
                                          classes.begin())];
   }
   const std::vector<Value> spelled = std::exchange(reading.coding.classes, {});
-  for (const double label : classes)
+  for (const double label : classes) {
     reading.coding.classes.push_back(spelled.empty() ? label : spelled[std::lround(label)]);
+  }
   std::vector<std::string> shown;
   for (std::size_t i = 0; i < classes.size(); ++i) {
     shown.push_back(fmt::format("{} ({})", name(classes[i]), counts[i]));

@@ -47,7 +47,8 @@ void refuse_foreign(const Path& path, std::string_view bytes) {
   for (const Foreign& format : kForeign) {
     const bool has_mark = start.starts_with(lower(format.start));
     // Text can begin with any letters, and be given any name.
-    if (is_binary ? has_mark : has_mark && !std::isalpha(static_cast<unsigned char>(start[0]))) {
+    if (is_binary ? has_mark
+                  : has_mark && std::isalpha(static_cast<unsigned char>(start[0])) == 0) {
       refuse_format(path, format.what);
     }
   }

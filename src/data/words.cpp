@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
-#include <numeric>
 
 #include <utf8proc.h>
 
@@ -17,7 +16,7 @@ namespace ddsweep {
 namespace {
 
 bool is_ascii(std::string_view text) {
-  return std::accumulate(text.begin(), text.end(), char{0}, std::bit_or<char>()) >> 7 == 0;
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
 const utf8proc_uint8_t* bytes_of(std::string_view text) {
@@ -42,8 +41,9 @@ std::string unescaped(std::string word) {
     std::array<utf8proc_uint8_t, 4> bytes{};
     if (std::from_chars(&word[at + 2], &word[at + kLength], letter, 16).ptr !=
             &word[at + kLength] ||
-        letter < 128)
+        letter < 128) {
       continue;
+    }
     word.replace(at, kLength, reinterpret_cast<const char*>(bytes.data()),
                  utf8proc_encode_char(letter, bytes.data()));
   }
@@ -118,8 +118,9 @@ void name_classes(const Dictionary& spellings, LetterCase letter_case, Reading& 
   }
   const Dictionary::Words words = spellings.words(letter_case, "the labels", reading.notes);
   reading.class_names = words.names;
-  for (const std::string& spelling : words.spellings)
+  for (const std::string& spelling : words.spellings) {
     reading.coding.classes.emplace_back(Name(unescaped(spelling)));
+  }
   const auto renumber = [&](Table& labels) {
     TableBuilder builder(1, labels.rows);
     for (Index row = 0; row < labels.rows; ++row) {

@@ -165,8 +165,9 @@ void share_gpus(std::span<const RankReport> reports, Index count, bool keeps_thr
     Index next = 0;
     for (Index i = 0; i < std::ssize(ranks); ++i) {
       if (!keeps_threads) ranks[i]->threads = ceil_div(count - next, std::ssize(ranks) - i);
-      while (std::ssize(ranks[i]->gpus) < ranks[i]->threads)
+      while (std::ssize(ranks[i]->gpus) < ranks[i]->threads) {
         ranks[i]->gpus.push_back(seen.second[next++ % count]);
+      }
     }
   }
 }

@@ -87,17 +87,20 @@ std::string nearest_key(const std::string& key, const Schema& schema) {
 Schema with_open_parameters(Schema schema, const Latest& latest) {
   for (const auto& [key, given] : latest) {
     if (!schema.is_open || !key.starts_with(kOpenSection) || given->value.empty() ||
-        schema.find(Name(key)) != nullptr)
+        schema.find(Name(key)) != nullptr) {
       continue;
+    }
     const Parameter parameter = reading(*given, [&, &own = *given] {
       const std::string name = own.key.substr(kOpenSection.size());
       const auto is_plain = [](unsigned char c) {
         return std::isalnum(c) != 0 || c == '_' || c == '-';
       };
-      if (name.empty() || !std::ranges::all_of(name, is_plain))
+      if (name.empty() || !std::ranges::all_of(name, is_plain)) {
         refuse("a name may have only letters, digits, _ and -");
-      if (const Parameter* axis = find_axis(schema.parameters, name))
+      }
+      if (const Parameter* axis = find_axis(schema.parameters, name)) {
         refuse("give it as {}", *axis->key);
+      }
       if (is_reserved_name(name)) refuse("ddsweep uses that name itself; choose another");
       return parse_open_list(Name(own.key), own.value).parameter;
     });

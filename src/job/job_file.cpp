@@ -18,8 +18,9 @@ std::string_view without_comment(std::string_view line) {
   for (std::size_t at = 0; at < line.size(); ++at) {
     const char before = at == 0 ? ' ' : line[at - 1];
     const bool follows_space = before == ' ' || before == '\t';
-    if (follows_space || before == '=' || before == ',')
+    if (follows_space || before == '=' || before == ',') {
       at = std::max(end_of_quoted(line, at), at + 1) - 1;
+    }
     if (follows_space && (line[at] == '#' || line[at] == ';')) return trim(line.substr(0, at));
     if (line[at] == '#') {
       refuse("a value cannot hold '#' outside quotes; put a space before it to start a comment");

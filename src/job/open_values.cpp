@@ -78,8 +78,9 @@ OpenList parse_open_list(Name key, std::string_view text) {
                            .least = -most,
                            .most = most};
     std::ranges::copy(parse_list(number, item), std::back_inserter(list.values));
-    if (std::ssize(list.values) > kCellLimit)
+    if (std::ssize(list.values) > kCellLimit) {
       refuse("the limit for a whole grid is {}", counted(kCellLimit, "cell"));
+    }
     if (!is_whole) list.parameter.type = Parameter::Type::kReal;
   }
   list.parameter.words = sorted_set(std::move(list.parameter.words));
@@ -93,7 +94,7 @@ std::string argument_text(const Parameter& parameter, Value value) {
 }
 
 std::string open_value_text(const Parameter& parameter, Value value) {
-  const std::string text = argument_text(parameter, value);
+  std::string text = argument_text(parameter, value);
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-';
   };

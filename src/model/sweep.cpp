@@ -18,8 +18,9 @@ std::vector<Column> columns_of(const Job& job) {
     };
     if (std::ranges::any_of(job.schema->parameters, shares_name) || *column.name == "status" ||
         *column.name == "cell" || std::ranges::count(columns, column.name, &Column::name) > 1) {
-      if (job.schema->is_open)
+      if (job.schema->is_open) {
         refuse("params.{}: ddsweep has a column of that name; choose another", *column.name);
+      }
       fail("the {} model has two columns called {}", job.schema->kind, *column.name);
     }
   }

@@ -60,8 +60,9 @@ struct OneCell {
       setup.map->fill(inputs, {row, 0}, features);
       outputs.middleRows(row, features.rows()).noalias() = features * weights;
     }
-    for (Index k = 0; k < weights.cols(); ++k)
+    for (Index k = 0; k < weights.cols(); ++k) {
       outputs.col(k).array() += data->target_scale.centre(k);
+    }
     return values;
   }
 

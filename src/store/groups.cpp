@@ -73,7 +73,8 @@ void read_caveats(const hdf5::Group& group, std::span<Row> rows, Checksum& check
   for (const std::string_view line : split(trim(text), '\n')) {
     const std::size_t blank = line.find(' ');
     const double row = to_number(line.substr(0, blank)).value_or(-1);
-    if (!(row >= 0 && row < real(std::ssize(rows)))) throw hdf5::Error("a caveat has no row");
+    const bool exists = row >= 0 && row < real(std::ssize(rows));
+    if (!exists) throw hdf5::Error("a caveat has no row");
     rows[std::lround(row)].details.edit().reason = line.substr(blank + 1);
   }
 }

@@ -175,8 +175,9 @@ void upgrade_format2(Results& results) {
   if (job.schema->kind != "network") return;
   const Name dead_units("dead_units");
   for (Row& row : results.rows) {
-    if (row[dead_units] == real(row.resolved.width()))
+    if (row[dead_units] == real(row.resolved.width())) {
       row.details.edit().reason = "every unit is dead";
+    }
   }
 }
 

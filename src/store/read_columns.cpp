@@ -82,8 +82,9 @@ class CellReader {
   static Value value_spelled(const Parameter& axis, const std::string& text) {
     if (!axis.is_open()) return Name(text);
     if (const Value number = to_number(text).value_or(kNotMeasured);
-        std::isfinite(number.number()) && number.text() == text)
+        std::isfinite(number.number()) && number.text() == text) {
       return number;
+    }
     const Value bare = Name(text.size() > 2 ? text.substr(1, text.size() - 2) : text);
     return stored_text(axis, bare) == text ? bare : Name(text);
   }

@@ -124,8 +124,9 @@ Results part_of(const Header& header, const std::vector<Column>& columns, std::v
   Values::Names known;
   for (const Row& row : header.job.schema->is_open ? std::span(part.rows) : std::span<Row>()) {
     if (std::exchange(known, row.values.names()) == row.values.names()) continue;
-    for (const Name name : *known)
+    for (const Name name : *known) {
       add_columns(part.columns, std::array{Column{name, "reported by the model"}});
+    }
   }
   part.header.updated = unix_seconds();
   part.header.ladders = ladders_below(header.ladders, part.rows);

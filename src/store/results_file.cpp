@@ -48,8 +48,9 @@ Header read_header(const hdf5::Group& file) {
                 .started = file.number("started"),
                 .updated = file.number("updated"),
                 .done_at_start = std::lround(file.number("done_at_start"))};
-  if (file.has_attribute("target_variance"))
+  if (file.has_attribute("target_variance")) {
     header.target_variance = file.number("target_variance");
+  }
   if (file.has_attribute("data_warnings")) {
     const std::string lines = file.text("data_warnings");
     for (const std::string_view line : split(lines, '\n')) header.data_warnings.emplace_back(line);

@@ -84,8 +84,9 @@ void Store::replace_failures(Results first) {
   const std::unique_ptr<Lease> turn = wait_for_turn();
   contents_ = Contents(contents_.file());
   if (!results().rows.empty() && !is_compatible(results().header, first.header)) {
-    if (std::ranges::any_of(results().rows, &Row::ok))
+    if (std::ranges::any_of(results().rows, &Row::ok)) {
       fail("{} has got results of other code meanwhile", contents_.file().string());
+    }
     discard();
   }
   commit(std::move(first));

@@ -186,8 +186,9 @@ TEST(AnalysisClaims, AFallingNormIsSetAgainstWhatTheScaleGives) {
 TEST(AnalysisClaims, SurvivorsDoNotSpeakForFailedSeeds) {
   const auto failing = [](Index seeds) {
     return changed(told({}, peaked), [=](Row& row) {
-      if (row.cell.width() == 100 && row.cell.seed() < seeds)
+      if (row.cell.width() == 100 && row.cell.seed() < seeds) {
         row.set_failed(Status::kNotFinite, "diverged");
+      }
     });
   };
   const Claim claim = claim_of("double_descent", {failing(2)});

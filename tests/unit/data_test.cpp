@@ -183,8 +183,9 @@ Reading rows_with_copies(Random& random, Index rows, double share_copied) {
   std::vector<double>& values = reading.train.inputs.reals;
   for (Index row = 0; row < rows; ++row) {
     const Index original = row > 15 && random.uniform() < share_copied ? random.below(row) : row;
-    for (Index i = 0; i < 3; ++i)
+    for (Index i = 0; i < 3; ++i) {
       values.push_back(original < row ? values[3 * original + i] : random.normal());
+    }
     reading.train.labels.reals.push_back(real(row));
   }
   return reading;
@@ -205,8 +206,9 @@ TEST(DataSplit, EachSeedHoldsOutWholeSetsOfCopiesAndScalesByTheRest) {
       EXPECT_NEAR(real(data->test.size()), 0.2 * real(rows), 3);
       std::set<Index> trained;
       for (const double row : pool.targets.values) trained.insert(copies[std::lround(row)]);
-      for (const double row : data->test.targets.values)
+      for (const double row : data->test.targets.values) {
         EXPECT_FALSE(trained.contains(copies[std::lround(row)]));
+      }
       const Eigen::Map<const Matrix> inputs(pool.inputs.reals.data(), pool.size(), 3);
       EXPECT_LT(inputs.colwise().mean().norm(), 1e-12);
       EXPECT_NEAR(inputs.squaredNorm(), 3 * real(pool.size()), 1e-9);
@@ -231,8 +233,9 @@ TEST(DataHazards, AnyOverlapIsToldWhereverItLies) {
   Reading reading{{inputs, {inputs.rows, 1}},
                   Labelled{image_data(64, 3, 0.5, 100).test.inputs, {100, 1}}};
   for (Table* labels : {&reading.train.labels, &reading.test->labels}) {
-    for (Index row = 0; row < labels->rows; ++row)
+    for (Index row = 0; row < labels->rows; ++row) {
       labels->reals.push_back(row < labels->rows / 2 ? 0 : 1);
+    }
   }
   EXPECT_THAT(prepare(reading, {}).warnings, testing::IsEmpty());
   EXPECT_THAT(prepare(reading, {.test_samples = 40}).warnings,
@@ -248,8 +251,9 @@ TEST(DataHazards, AnyOverlapIsToldWhereverItLies) {
 TEST(DataHazards, AColumnOfIdsMustBeIgnoredOrKept) {
   const auto with = [](const char* name, const std::function<int(int)>& number_of) {
     std::string text = fmt::format("y,time,{},size\n", name);
-    for (int i = 0; i < 30; ++i)
+    for (int i = 0; i < 30; ++i) {
       text += fmt::format("{},{}.5,{},{}\n", i / 15, i, number_of(i), i % 7);
+    }
     return text;
   };
   const auto scattered = [](int i) { return i * 7 % 30 * 1000; };

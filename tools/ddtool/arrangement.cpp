@@ -73,8 +73,9 @@ class XAxis {
   // Where a line along the width passes one, or would if it went straight on.
   [[nodiscard]] double parameters_at(const Line& line, double width) const {
     const auto width_of = [](Point point) { return representative(point).number(kWidth); };
-    if (layout_.x_metric != kParameters || !is_size(layout_.along) || line.points.size() < 2)
+    if (layout_.x_metric != kParameters || !is_size(layout_.along) || line.points.size() < 2) {
       return kNotMeasured;
+    }
     const auto above = std::ranges::lower_bound(line.points.begin() + 1, line.points.end() - 1,
                                                 width, {}, width_of);
     const auto x = line.xs.begin() + (above - line.points.begin());

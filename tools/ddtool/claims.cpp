@@ -102,8 +102,9 @@ Json claims_json(std::span<const Experiment> own, std::span<const Experiment> ot
                              {"advice", claim.advice}});
   }
   for (const Experiment& experiment : own) {
-    for (const Findings& found : find_features(experiment))
+    for (const Findings& found : find_features(experiment)) {
       all["findings"].push_back(findings_json(found));
+    }
   }
   return all;
 }

@@ -108,8 +108,9 @@ Figure make_figure(const Frame& frame, std::span<const Point> points,
     for (Panel& panel : figure.panels) {
       std::vector<Series>& chart = panel.charts.emplace_back();
       for (const Line& line : panel.lines) {
-        for (std::size_t i = 0; i < metrics.size(); ++i)
+        for (std::size_t i = 0; i < metrics.size(); ++i) {
           chart.push_back(series_of(line, metrics, i, figure));
+        }
       }
     }
     add_vertical_scale(figure, figure.rows.size(), options.log_y, row);

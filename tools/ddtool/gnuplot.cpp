@@ -256,8 +256,9 @@ class Script {
     std::vector<std::string> layers = figure_.heat ? heat_layers(panel.charts[row_index], row.y)
                                                    : line_layers(panel.charts[row_index], row.y);
     if (figure_.heat) std::ranges::move(marker_paths(panel), std::back_inserter(layers));
-    for (const Symbol symbol : {Symbol::kFailure, Symbol::kCaveat})
+    for (const Symbol symbol : {Symbol::kFailure, Symbol::kCaveat}) {
       add_symbols(symbol, panel.charts[row_index], row.y, layers);
+    }
     // Draws nothing, but a plot needs a layer, and a colour bar one that uses the palette.
     layers.emplace_back("'+' using 1:(NaN):(1) with lines palette");
     add("plot {}\nunset label\nunset arrow", join(layers, ", \\\n     "));

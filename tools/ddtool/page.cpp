@@ -52,10 +52,12 @@ std::vector<LegendEntry> legend_entries(const Figure& figure, bool with_curves) 
       entries.push_back({.label = figure.marker_label(kind), .marker = kind});
     }
   }
-  if (figure.has_failures)
+  if (figure.has_failures) {
     entries.push_back({.label = Figure::kFailureLabel, .symbol = Symbol::kFailure});
-  if (!figure.caveat.empty())
+  }
+  if (!figure.caveat.empty()) {
     entries.push_back({.label = figure.caveat, .symbol = Symbol::kCaveat});
+  }
   return entries;
 }
 
@@ -94,8 +96,9 @@ double Page::place_legend() {
 double Page::margin_for(std::vector<Tick> (Page::*ticks)(std::size_t) const, double other,
                         double usual) const {
   for (std::size_t row = 0; row < figure_.rows.size(); ++row) {
-    for (const Tick& tick : (this->*ticks)(row))
+    for (const Tick& tick : (this->*ticks)(row)) {
       usual = std::max(usual, other + text_width(tick.label));
+    }
   }
   return usual;
 }

@@ -37,8 +37,9 @@ Settings drawn_settings(const Frame& frame) {
   Settings settings = settings_of(job);
   for (const Parameter& parameter : job.schema->parameters) {
     const std::string text = job[parameter.key].text();
-    if (text.starts_with('/') && !parameter.identifies && !parameter.is_open())
+    if (text.starts_with('/') && !parameter.identifies && !parameter.is_open()) {
       settings[*parameter.key] = short_names({&text, 1})[0];
+    }
   }
   for (const Name size : {kWidth, kRatio}) settings.erase(*size);
   for (const Name key : frame.dimensions) {
@@ -98,8 +99,9 @@ ReportJson together_json(std::span<const FileGroup> groups, const Selection& sel
   constexpr std::size_t kMostTogether = 6;
   if (groups.size() == 1) return nullptr;
   std::vector<NamedResults> files;
-  for (const FileGroup& group : groups)
+  for (const FileGroup& group : groups) {
     files.insert(files.end(), group.files.begin(), group.files.end());
+  }
   ReportJson figure = views_json("", make_frame(std::move(files), selection));
   return !figure.is_null() && figure["views"][0]["panels"].size() <= kMostTogether ? figure
                                                                                    : nullptr;

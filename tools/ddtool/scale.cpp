@@ -80,8 +80,9 @@ double Scale::at_share(double share) const {
 }
 
 std::vector<Tick> Scale::ticks(int count) const {
-  if (names.empty())
+  if (names.empty()) {
     return log && most > 5 * least ? log_ticks(*this, count) : linear_ticks(*this, count);
+  }
   std::vector<Tick> all;
   for (const std::size_t i : spread_over(names.size(), 2 * std::size_t(count))) {
     all.push_back({static_cast<double>(i), names[i]});

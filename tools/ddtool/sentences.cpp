@@ -36,11 +36,13 @@ std::string threshold_text(const Findings& found) {
   if (!is_reached && !std::isnan(found.interpolation.along)) {
     return "the model interpolates only far from where it has " + count;
   }
-  if (!is_reached)
+  if (!is_reached) {
     return "the model never interpolates, so it has no threshold, though it has " + count;
-  if (place == nominal)
+  }
+  if (place == nominal) {
     return fmt::format("the threshold is at {}, with as many parameters as targets",
                        place_text(found, place));
+  }
   return fmt::format("the threshold is at {}, where the model interpolates, though it has {}",
                      place_text(found, place), count);
 }

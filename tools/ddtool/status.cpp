@@ -30,8 +30,9 @@ void print_status(const std::string& file) {
     fmt::print("parts    {} not yet in the file itself; `ddtool merge` folds them in\n",
                counted(rows, "row"));
   }
-  if (const Path cells = cells_folder_of(store.file()); exists(cells))
+  if (const Path cells = cells_folder_of(store.file()); exists(cells)) {
     fmt::print("output   {}\n", cells.string());
+  }
   fmt::print("updated  {} ago\n", duration_text(std::max(unix_seconds() - header.updated, 0.0)));
   if (completion.cells_per_second > 0) {
     fmt::print("rate     {} cells a second\n", value_label(completion.cells_per_second));

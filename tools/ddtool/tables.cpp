@@ -25,8 +25,9 @@ Exit run_curves(const Arguments& arguments) {
   for (const Column& column : frame.metrics) {
     // Another program reports only some of the usual measures.
     const bool is_absent = frame.headers[0].job.schema->is_open && !frame.has_measured(column.name);
-    if (is_outcome(column.name) && !is_absent && !arguments.has("metric"))
+    if (is_outcome(column.name) && !is_absent && !arguments.has("metric")) {
       metrics.push_back(column.name);
+    }
   }
   if (cube) {
     write_array_file(*cube, "cube",

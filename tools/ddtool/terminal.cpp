@@ -92,8 +92,9 @@ std::string chart_text(const Figure& figure, const Panel& panel, std::size_t row
       const double height = std::isfinite(to.y) ? y.share(to.y) : kInfinity;
       canvas.line(figure.x.share(from.x), y.share(from.y), figure.x.share(to.x), height, paint,
                   series.metric == 0 ? 1 : 3);
-      if (to.has_failures || to.has_caveats)
+      if (to.has_failures || to.has_caveats) {
         canvas.mark(figure.x.share(to.x), height, to.has_failures ? "×" : "○", paint);
+      }
     }
   }
   std::vector<std::string> labels(rows);

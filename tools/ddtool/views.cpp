@@ -86,8 +86,9 @@ std::vector<FigureOptions> other_views(const Frame& frame, std::span<const Point
   std::vector<std::string> xs;
   for (const Name axis : axes) xs.push_back(*axis);
   if (std::ranges::any_of(axes, is_size) && points.size() * (xs.size() + 2) < kMostDots) {
-    if (frame.has_axis_named(*kRatio))
+    if (frame.has_axis_named(*kRatio)) {
       xs.push_back(*(frame.dimensions.front() == kWidth ? kRatio : kWidth));
+    }
     if (frame.has_measured(kParameters)) xs.push_back(*kParameters);
   }
   std::vector<FigureOptions> views;
@@ -107,8 +108,9 @@ std::vector<FigureOptions> other_views(const Frame& frame, std::span<const Point
 
 ViewJson views_json(const std::string& title, const Frame& frame,
                     const std::optional<std::string>& x) {
-  if (std::ranges::all_of(frame.records, &Record::missing) || frame.dimensions.size() == 1)
+  if (std::ranges::all_of(frame.records, &Record::missing) || frame.dimensions.size() == 1) {
     return nullptr;
+  }
   const std::vector<Point> points = frame.points();
   const Figure first = make_figure(frame, points, {.metrics = all_metrics(frame), .x = x});
   ViewJson json{{"title", title},
@@ -134,8 +136,9 @@ ViewJson views_json(const std::string& title, const Frame& frame,
   for (const FigureOptions& options : other_views(frame, points)) {
     Figure figure;
     arrange(frame, points, choose_layout(frame, points, options), options, figure);
-    if (seen.emplace(figure.x.label, figure.curve_title).second)
+    if (seen.emplace(figure.x.label, figure.curve_title).second) {
       json["views"].push_back(view_json(figure, points));
+    }
   }
   return json;
 }

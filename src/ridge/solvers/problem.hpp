@@ -44,8 +44,9 @@ struct Problem {
 
   /// What takes columns of the anchor stream that have these norms to p.
   [[nodiscard]] Eigen::RowVectorXd anchor_scale_for(Eigen::RowVectorXd norms) const {
-    for (Index k = 0; k < norms.size() && !target_factors.empty(); ++k)
+    for (Index k = 0; k < norms.size() && !target_factors.empty(); ++k) {
       norms[k] *= target_factors[k];
+    }
     return norms.cwiseInverse();
   }
   /// The same for the stream cut at `width`.
