@@ -35,6 +35,8 @@ Reading read_arrays(const Path& path, const DataSettings& settings);
 /// Gives a reading the labels in the files that data.label and data.test_label name.
 void read_label_files(const DataSettings& settings, Reading& reading);
 
+Dataset make_mnist1d(DataSettings settings);
+
 Dataset make_gaussian(const DataSettings& settings);
 Dataset generate(Index dimension, double noise, Index test_samples);
 

@@ -45,7 +45,7 @@ Reading read_source(const Path& source, const DataSettings& settings) {
           "and give ddtool all their files",
           source.string());
     }
-    refuse("data.source is not mnist, fashion-mnist or gaussian, and there is no {}",
+    refuse("data.source is not mnist, fashion-mnist, mnist1d or gaussian, and there is no {}",
            source.string());
   }
   if (!settings.test.empty() && exists(Path(settings.test)) &&
@@ -68,16 +68,20 @@ Reading read_source(const Path& source, const DataSettings& settings) {
   return read_libsvm(train, test, settings);
 }
 
-}  // namespace
-
-Dataset load_dataset(const DataSettings& settings) {
-  if (settings.source == "gaussian") return make_gaussian(settings);
+Dataset read_dataset(const DataSettings& settings) {
   const Path source =
       is_named_source(settings.source) ? find_named_set(settings.source) : Path(settings.source);
   const DataSettings settled = with_label_file(source, settings);
   Reading reading = read_source(source, settled);
   if (has_label_file(settled)) read_label_files(settled, reading);
-  Dataset data = located(source.string(), [&] { return prepare(std::move(reading), settled); });
+  return located(source.string(), [&] { return prepare(std::move(reading), settled); });
+}
+
+}  // namespace
+
+Dataset load_dataset(const DataSettings& settings) {
+  if (settings.source == "gaussian") return make_gaussian(settings);
+  Dataset data = settings.source == "mnist1d" ? make_mnist1d(settings) : read_dataset(settings);
   for (const std::string& warning : data.warnings) say("warning: {}", warning);
   data.checksum = checksum_of(data);
   return data;

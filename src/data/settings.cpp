@@ -5,7 +5,7 @@
 namespace ddsweep {
 namespace {
 
-const std::vector<std::string> kNamedSources{"mnist", "fashion-mnist", "gaussian"};
+const std::vector<std::string> kNamedSources{"mnist", "fashion-mnist", "gaussian", "mnist1d"};
 
 const Name kTestFraction("data.test_fraction");
 const Name kTestSamples("data.test_samples");
@@ -39,8 +39,9 @@ std::vector<Parameter> data_parameters() {
   const std::vector<Condition> if_split{{kTestSource, {""}}, {kSource, kNamedSources, true}};
   return {
       {.key = kSource,
-       .meaning = "mnist, fashion-mnist, gaussian, or the path of a table (CSV, TSV), of arrays "
-                  "(.npz, .npy, HDF5), of a LIBSVM file or of a folder of IDX files",
+       .meaning =
+           "mnist, fashion-mnist, mnist1d, gaussian, or the path of a table (CSV, TSV), of arrays "
+           "(.npz, .npy, HDF5), of a LIBSVM file or of a folder of IDX files",
        .type = kPath,
        .words = kNamedSources,
        .role = kFixed},

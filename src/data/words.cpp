@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
+#include <numeric>
 
 #include <utf8proc.h>
 
@@ -16,7 +17,7 @@ namespace ddsweep {
 namespace {
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  return (std::accumulate(text.begin(), text.end(), 0, std::bit_or<>()) & 0x80) == 0;
 }
 
 const utf8proc_uint8_t* bytes_of(std::string_view text) {

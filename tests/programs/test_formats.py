@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import savemat
+from scipy.stats import ttest_ind
 from support import idx_bytes, run
 
 RNG = np.random.default_rng(0)
@@ -270,3 +271,25 @@ def test_published_arrays(shared, name):
     inputs, targets, _ = as_read(f"--data.source={path} --data.test={path} --data.label=-1 "
                                  "--data.task=regression --data.scale=none")
     np.testing.assert_array_equal(np.c_[inputs, targets], np.load(path).reshape(len(inputs), -1))
+
+
+def test_mnist1d_is_generated_balanced_and_standardised():
+    inputs, targets, plan = as_read("--data.source=mnist1d")
+    assert "20,000 training examples, 12,000 test examples, 40 features, 10 classes" in plan
+    assert (targets.sum(0) == 1200).all() and (inputs.mean(), inputs.std()) == pytest.approx((0, 1), abs=0.02)
+    assert "own labels and test set" in run(f"ddsweep plan {SMALL} --data.source=mnist1d --data.label=3", 2).stderr
+
+
+def test_mnist1d_has_the_distribution_of_its_authors_file(shared):
+    def statistics(x):
+        """Each point, and each product of differences up to twelve points apart, which shows the shapes."""
+        steps = np.diff(x)
+        products = [(steps[:, lag:] * steps[:, :39 - lag]).mean(1) for lag in range(13)]
+        return np.column_stack([x, x ** 2, *products, (steps ** 3).mean(1)])
+
+    inputs, targets, _ = as_read("--data.source=mnist1d")
+    theirs = np.load(shared / "data" / "mnist1d" / "mnist1d_4000_12000.npz")
+    for label in range(10):
+        samples = statistics(inputs[targets[:, label] == 1]), statistics(theirs["x_test"][theirs["y_test"] == label])
+        # 940 comparisons pass this together 99 times in 100.
+        assert ttest_ind(*samples, equal_var=False).pvalue.min() > 1e-5

@@ -23,6 +23,7 @@ enum class Purpose : std::uint32_t {
   kGaussianTest = 10,
   kTestSplit = 11,
   kTree = 12,
+  kMnist1d = 13,
 };
 
 /// A Philox stream that depends on its three keys alone, so any rank can draw any part of a job.
