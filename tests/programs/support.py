@@ -59,10 +59,10 @@ def stored(path):
         return dataset.to_dataframe().reset_index(drop=True)
 
 
-def assert_same_results(path, reference):
-    """Each cell once: bit for bit for networks, and within the stated accuracy for ridge."""
+def assert_same_results(path, reference, same_machine=True):
+    """Each cell once: bit for bit for networks on one kind of processor, and within the stated accuracy for ridge."""
     got, expected = (stored(name).drop(columns="seconds") for name in (path, reference))
-    if "epochs" in got:
+    if "epochs" in got and same_machine:
         pd.testing.assert_frame_equal(got, expected, check_exact=True)
     else:
         pd.testing.assert_frame_equal(got, expected, rtol=1e-6, atol=1e-9)

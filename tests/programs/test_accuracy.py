@@ -56,7 +56,7 @@ def test_mnist_needs_neither_the_svd_nor_float64(shared):
 
 def array_job(x, y, train, settings):
     np.savez("data.npz", x_train=x[:train], y_train=y[:train], x_test=x[train:], y_test=y[train:])
-    Path("job.ini").write_text("data.source = data.npz\nmeasure.solver = true\n" + settings)
+    Path("job.ini").write_text("data.source = data.npz\ndata.target_scale = none\nmeasure.solver = true\n" + settings)
     run("ddsweep run job.ini")
     return stored("job.h5")
 

@@ -36,7 +36,7 @@ def test_the_file_opens_everywhere_and_can_be_moved_alone():
     assert rows.equals(rows.sort_values(list(rows.columns[:6])))
     assert "double test_mse(cell)" in run("ncdump -h moved.h5").stdout
     with h5py.File("moved.h5") as file:
-        assert file["status"].dtype == "int8" and file.attrs["format_version"] == 2
+        assert file["status"].dtype == "int8" and file.attrs["format_version"] == 3
     assert table("ddtool export moved.h5").test_mse.equals(rows.test_mse)
 
 
@@ -167,7 +167,7 @@ def test_the_help_holds_a_job_that_works_and_the_docs_hold_every_key():
     text = run("ddsweep --help").stdout
     Path("help.ini").write_text(text[text.index("  [data]"):text.index("A list has")])
     assert "cells    " in run("ddsweep plan help.ini --data.source=images --sweep.samples=9").stdout
-    manual = (ROOT / "docs" / "jobs.md").read_text() + (ROOT / "docs" / "data.md").read_text()
+    manual = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("jobs", "data", "external"))
     keys = [line.split()[0] for line in text[text.index("their defaults"):].splitlines()
             if line.startswith("  ") and line[2] != " "]
     assert len(keys) > 30 and [key for key in keys if f"`{key}`" not in manual] == []

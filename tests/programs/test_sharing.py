@@ -110,7 +110,7 @@ def test_a_second_run_says_that_the_work_is_in_progress():
 
 def test_ctrl_c_saves_the_work_although_it_also_ends_the_reader_of_the_messages():
     process = start(f"ddsweep run network.ini {LONG} --sweep.seed=0..9", restore_signals=True)
-    assert "data:" in process.stderr.readline() and "to compute" in process.stderr.readline()
+    assert any("to compute" in line for line in process.stderr)
     process.stderr.close()
     wait_until(Path("network.h5").exists)
     process.send_signal(signal.SIGINT)

@@ -89,8 +89,17 @@ def test_results_of_format_2_go_on_with_the_keys_that_the_refusal_gives():
     assert keys == "--data.split=fixed --data.target_scale=none"
     assert "nothing to compute" in run(f"ddsweep run format2_table.ini {keys}").stderr
     run(f"ddsweep run format2_table.ini {keys} --out again.h5")
-    assert_same_results("again.h5", "format2_table.h5")
+    assert_same_results("again.h5", "format2_table.h5", same_machine=False)
     assert "every unit is dead" in run("ddtool status format2_table.h5").stdout
+
+
+def test_results_of_format_3_still_open_resume_and_reproduce():
+    for name in ("format2_table.csv", "format3.ini", "format3.h5"):
+        shutil.copy(ROOT / "tests" / "fixtures" / name, ".")
+    assert "nothing to compute" in run("ddsweep run format3.ini").stderr
+    assert "in 4 cells, every unit is dead" in run("ddtool status format3.h5").stdout
+    run("ddsweep run format3.ini --out again.h5")
+    assert_same_results("again.h5", "format3.h5", same_machine=False)
 
 
 @pytest.mark.parametrize("targets", [PRICES, PRICES > 150], ids=["prices", "classes"])

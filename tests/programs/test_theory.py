@@ -53,7 +53,7 @@ def test_the_prediction_for_a_sample_holds_on_uneven_data(features):
                       for name, header in (("images-idx3", 16), ("labels-idx1", 8)))
     np.savez("some.npz", x=images.reshape(-1, 28, 28)[:2000], y=labels[:2000])
     run(f"ddsweep run ridge.ini --data.source=some.npz --model.features={features} --measure.theory=true --sweep.radius=0 "
-        "--sweep.samples=300 --sweep.width=30,150,600,2400 --sweep.penalty=1e-4,1 --sweep.label_noise=0,0.2")
+        "--sweep.samples=300 --sweep.width=30,150,600,2400 --sweep.penalty=1e-4,1 --sweep.label_noise=0,0.2 --sweep.seed=0..19")
     curves = table("ddtool curves ridge.h5")
     np.testing.assert_allclose(curves.sample_predicted_mse_mean, curves.test_mse_mean, rtol=0.15)
 
