@@ -61,14 +61,19 @@ def time_empty_cells(cells: int, threads: int) -> None:
 def time_python(rows: int, columns: int, widths: str) -> None:
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(rows, columns)), rng.normal(size=rows)
-    Path("arrays").mkdir(exist_ok=True)
-    writing = seconds(lambda: np.save("../arrays/x.npy", x), 3)
-    np.save("arrays/y.npy", y)
     sweep = {"samples": "300", "width": widths, "seed": "0..4"}
-    shell = seconds(program(locate("ddsweep"), "run", "--data.source=../arrays",
-                            *(f"--sweep.{key}={value}" for key, value in sweep.items())), 5)
-    python = seconds(lambda: ddsweep.run(data={"x": x, "y": y}, sweep=sweep, progress=False), 5)
-    print(f"{rows:,} x {columns} from Python {python:.3f} s, from the shell {shell:.3f} s; writing the arrays {writing:.3f} s")
+
+    def from_shell() -> None:
+        np.save("x.npy", x)
+        np.save("y.npy", y)
+        program(locate("ddsweep"), "run", "--data.source=.", *(f"--sweep.{key}={value}" for key, value in sweep.items()))()
+
+    def from_python() -> None:
+        ddsweep.run(data={"x": x, "y": y}, sweep=sweep, progress=False)
+
+    # In turns, since the machine drifts by more than the difference.
+    shell, python = np.median([(seconds(from_shell, 1), seconds(from_python, 1)) for _ in range(7)], axis=0)
+    print(f"{rows:,} x {columns} from Python {python:.3f} s; writing the arrays and then from the shell {shell:.3f} s")
 
 
 def main() -> None:
