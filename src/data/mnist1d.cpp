@@ -107,8 +107,9 @@ void standardise_together(Signal& pool, Signal& test) {
   const double squares = std::inner_product(pool.begin(), pool.end(), pool.begin(), 0.0) / count;
   const double deviation = std::sqrt(squares - mean * mean);
   for (Signal* values : {&pool, &test}) {
-    for (double& value : *values)
+    for (double& value : *values) {
       value = kGrain * real(std::lround((value - mean) / deviation / kGrain));
+    }
   }
 }
 
