@@ -66,7 +66,8 @@ Outcome double_descent(const Curve& slice, std::span<const Experiment> /*others*
     return {curve, peak_at_threshold(curve)};
   }
   const Curve curve = slice.least_regularised();
-  need(curve.metric() == kTestMse || curve.metric() == kTestError,
+  need(curve.metric() == kTestMse || curve.metric() == kTestError ||
+           curve.metric() == kTestCrossEntropy,
        "have the model report test_mse or test_error");
   const std::optional<Peak> peak = find_peak(curve);
   need(peak.has_value(), "the curve has no peak to test");
@@ -167,7 +168,7 @@ Outcome wider_is_better(const Curve& slice, std::span<const Experiment> /*others
   const double middle = curve.threshold().nominal;
   return {curve,
           {weigh("factor on the test loss as the width doubles",
-                 curve.per_doubling(kTestMse, 1, curve.floor()), kBelow),
+                 curve.per_doubling(curve.metric(), 1, curve.floor()), kBelow),
            compare(curve, curve.beyond(middle), curve.near(middle), kBelow)}};
 }
 
@@ -176,9 +177,9 @@ Outcome wider_is_better(const Curve& slice, std::span<const Experiment> /*others
 BySeed midpoint(const Curve& slice, double width) {
   need(slice.any_cell()[paper::kScratchEpochs].is("cumulative"),
        "run with network.scratch_epochs = cumulative and switch_point = 0, never");
-  return geometric_mean(
-      always_reusing(slice).at(width),
-      slice.where(paper::kSwitchPoint, 0).at(width, paper::kShortTestMse, slice.floor()));
+  return geometric_mean(always_reusing(slice).at(width),
+                        slice.where(paper::kSwitchPoint, 0)
+                            .at(width, Name("short_" + *slice.metric()), slice.floor()));
 }
 
 Outcome length_explains_reuse(const Curve& slice, std::span<const Experiment> /*others*/) {
@@ -292,6 +293,7 @@ std::string_view verdict_name(Verdict verdict) {
 }
 
 std::string metric_words(Name main_metric) {
+  if (main_metric == kTestCrossEntropy) return "test cross-entropy";
   return main_metric == kTestMse ? "test loss" : replace_all(*main_metric, "_", " ");
 }
 

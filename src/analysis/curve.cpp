@@ -131,7 +131,7 @@ std::string Curve::source_text(const std::string& name) const {
 Threshold Curve::threshold() const { return thresholds_->of(representative(points_.front())); }
 
 double Curve::reached_threshold() const {
-  const auto [nominal, place, is_reached] = threshold();
+  const auto [nominal, place, is_reached, is_by_error] = threshold();
   if (std::isnan(nominal)) {
     throw NotTested(fmt::format("add values of {} on both sides of the threshold",
                                 frame_->axis(along_).name()));

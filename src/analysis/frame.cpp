@@ -73,6 +73,12 @@ bool Frame::has_histories() const {
 }
 
 Name Frame::main_metric() const {
+  const auto lacks_it = [](const Record& record) {
+    return record.measured() && std::isnan(record[kTestCrossEntropy]);
+  };
+  if (has_measured(kTestCrossEntropy) && std::ranges::none_of(records, lacks_it)) {
+    return kTestCrossEntropy;
+  }
   for (const Name known : {kTestMse, kTestError}) {
     if (has_measured(known)) return known;
   }
@@ -106,9 +112,14 @@ Name Frame::metric_named(std::string_view name) const {
 
 bool Frame::are_zipped(Name first, Name second) const {
   return std::ranges::any_of(headers, [&](const Header& header) {
-    return std::ranges::count(header.job.zipped, first) *
-               std::ranges::count(header.job.zipped, second) >
-           0;
+    const Job& job = header.job;
+    const auto follows = [&](Name one, Name other) {
+      if (std::ranges::count(job.defaulted, one) == 0) return false;
+      const auto& fallback_if = job.schema->find(one)->fallback_if;
+      return fallback_if && fallback_if->first.key == other;
+    };
+    return std::ranges::count(job.zipped, first) * std::ranges::count(job.zipped, second) > 0 ||
+           follows(first, second) || follows(second, first);
   });
 }
 

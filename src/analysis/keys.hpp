@@ -16,7 +16,6 @@ inline const Name kGrowthScale("network.growth_scale");
 inline const Name kScratchEpochs("network.scratch_epochs");
 
 inline const Name kLooMse("loo_mse");
-inline const Name kShortTestMse("short_test_mse");
 
 /// Up to this, a penalty leaves the peak as it is.
 inline constexpr double kSmallPenalty = 1e-3;

@@ -45,7 +45,8 @@ std::vector<double> ranks_of(std::span<const double> values) {
 
 bool grows_on_diverging(Name metric) {
   return metric == kTestMse || metric == kTrainMse || metric == kWeightNorm ||
-         metric->ends_with("error") || metric->ends_with("loss");
+         metric->ends_with("error") || metric->ends_with("loss") ||
+         metric->ends_with("cross_entropy");
 }
 
 }  // namespace

@@ -16,6 +16,11 @@ bool has_small_penalty(Point point) {
   return representative(point).cell[paper::kPenalty].number() <= paper::kSmallPenalty;
 }
 
+bool has_cross_entropy(Point point) {
+  return std::ranges::any_of(
+      point, [](const Record& record) { return std::isfinite(record[kTrainCrossEntropy]); });
+}
+
 // The points ascend in capacity.
 double nominal_place(const Frame& frame, std::span<const Point> points, Name along) {
   const auto is_constant = [&](Name column) {
@@ -39,10 +44,17 @@ double nominal_place(const Frame& frame, std::span<const Point> points, Name alo
 Threshold threshold_of(const Frame& frame, std::vector<Point> points, Name along) {
   std::ranges::stable_sort(points, {}, capacity_of);
   const double nominal = nominal_place(frame, points, along);
-  if (std::isnan(nominal)) return {};
+  const bool by_error =
+      std::ranges::any_of(points, has_cross_entropy) && (is_size(along) || along == kSamples);
+  if (std::isnan(nominal) && !by_error) return {};
   const double scale = loss_scale(frame, points);
   const auto first =
       std::ranges::find_if(points, [&](Point point) { return interpolates(point, scale); });
+  if (by_error) {
+    const bool is_seen = first != points.begin() && first != points.end();
+    const double place = is_seen ? representative(*first).number(along) : kNotMeasured;
+    return {place, place, first != points.end(), true};
+  }
   if (first == points.end()) {
     const auto is_unknown = [](Point point) {
       return summarise(point, kTrainMse).count + summarise(point, kTrainError).count == 0;
@@ -88,6 +100,7 @@ double loss_scale(const Frame& frame, std::span<const Point> points) {
 // the two once directions with s < λ no longer count, and near a threshold they cross at it.
 bool interpolates(Point point, double scale) {
   constexpr double kExactShare = 1e-12;
+  if (has_cross_entropy(point)) return summarise(point, kTrainError).median == 0;
   const Record& record = representative(point);
   const double loss = summarise(point, kTrainMse).median;
   if (!record.resolved[paper::kPenalty].is_used()) {

@@ -21,11 +21,13 @@ std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments, const Conten
         "give a job file, or its keys as in --data.source=mnist --sweep.samples=100 "
         "--sweep.width=10..300");
   }
-  std::vector<Assignment> assignments;
-  if (!arguments.operands.empty()) assignments = read_job_file(arguments.operands[0]);
+  std::vector<Assignment> in_file;
+  if (!arguments.operands.empty()) in_file = read_job_file(arguments.operands[0]);
+  std::vector<Assignment> assignments = in_file;
   assignments.insert(assignments.end(), arguments.overrides.begin(), arguments.overrides.end());
   Job job = make_job(job_schemas(), assignments);
-  // Not refused, since an override may leave a file's keys idle.
+  refuse_idle_keys(job, in_file, arguments.overrides);
+  // The rest are not refused, since an override may leave a file's keys idle.
   for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
   Dataset data = model_of(job).load(job);
   // A version vouches for the stored results, unless they have another. Its cells' folders go by

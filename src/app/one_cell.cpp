@@ -29,6 +29,7 @@ Arguments job_of_cell(const Header& header, const Cell& cell, const Arguments& a
       set(parameter.key, parameter.text(value));
     }
   }
+  if (!header.input_shape.empty()) set(Name("data.shape"), header.input_shape);
   if (const auto ladder = header.ladders.find(cell.setting()); ladder != header.ladders.end()) {
     std::vector<Value> widths{real(cell.width())};
     for (const Index width : ladder->second) {
@@ -163,6 +164,7 @@ Exit dump_command(const Arguments& arguments) {
   dump.add_list("input_factors", data->input_scale.factors);
   dump.add_list("target_centres", data->target_scale.centres);
   dump.add_list("target_factors", data->target_scale.factors);
+  if (sweep->model.uses_layout(sweep->job)) dump.texts["shape"] = sweep->data.first().layout.text();
   add_settings(chosen, dump);
   write_array_file(*out, "dump", dump);
   say("wrote {} to {}", cell_text(cell, sweep->job), *out);

@@ -115,10 +115,14 @@ void write_file(const Path& path, std::string_view bytes, const WriteOptions& op
     [[maybe_unused]] const int owned = fchown(draft.file.number(), -1, old.st_gid);
     fchmod(draft.file.number(), old.st_mode & ACCESSPERMS);
   }
-  for (std::size_t done = 0; done < bytes.size();) {
-    const Index count = pwrite(draft.file.number(), &bytes[done], bytes.size() - done, done);
-    check(count > 0);
-    done += count;
+  Index done = 0;
+  for (std::string_view rest : {options.prefix, bytes}) {
+    while (!rest.empty()) {
+      const Index count = pwrite(draft.file.number(), rest.data(), rest.size(), done);
+      check(count > 0);
+      rest.remove_prefix(count);
+      done += count;
+    }
   }
   check(force_to_disk(draft.file));
   check(std::rename(draft.path.c_str(), target.c_str()) == 0);

@@ -86,6 +86,7 @@ Array decode_array(std::string bytes, Index header, std::span<const double> shap
   const Index rows = std::lround(shape[0]);
   const Index columns = std::lround(count / shape[0]);
   Array array{{rows, columns}, encoding.kind == 'u' && encoding.size == 1 && shape.size() > 2};
+  array.layout = layout_of(shape.subspan(1));
   if (encoding.kind == 'u' && encoding.size == 1 && !encoding.first_index_fastest) {
     array.table.bytes = std::move(bytes.erase(0, header));
     return array;

@@ -14,6 +14,7 @@ struct Array {
   Table table;                     ///< may hold NaN and infinities
   bool byte_images = false;        ///< unsigned bytes in three or more dimensions
   std::vector<std::string> words;  ///< instead of values, for an array of text
+  InputLayout layout{};
 };
 
 struct Encoding {

@@ -67,6 +67,7 @@ class ArrayReader {
     reading.byte_images = byte_images_;
     reading.notes = notes_;
     reading.coding = coding_;
+    reading.layout = layout_;
     name_classes(words_, settings_.letter_case, reading);
   }
 
@@ -106,6 +107,7 @@ class ArrayReader {
       for (Index column = 0; column < inputs.table.columns; ++column) {
         if (!std::ranges::binary_search(dropped, column)) kept.push_back(column);
       }
+      if (is_training_ && dropped.empty()) layout_ = inputs.layout;
       coding_ = {inputs.table.columns};
       for (const Index place : kept) coding_.inputs.push_back({place});
       Labelled pair{dropped.empty() ? std::move(inputs.table) : keep_columns(inputs.table, kept),
@@ -123,6 +125,7 @@ class ArrayReader {
   bool has_label_file_;
   bool is_training_ = true;  // those examples are read first
   Coding coding_;
+  InputLayout layout_;
   Dictionary words_;
   bool byte_images_ = false;
   std::vector<std::string> notes_;

@@ -126,6 +126,7 @@ Dataset make_mnist1d(DataSettings settings) {
   standardise_together(reading.train.inputs.reals, reading.test->inputs.reals);
   reading.labels_are_classes = true;
   reading.coding = plain_coding(kPoints);
+  reading.layout = {1, kPoints};
   if (settings.scale == Scaling::kAuto) settings.scale = Scaling::kNone;
   return prepare(std::move(reading), settings);
 }

@@ -119,6 +119,8 @@ Dataset prepare(Reading reading, const DataSettings& settings) {
   Dataset data = is_by_seed ? split_by_seed(std::move(unsplit))
                             : split_once(std::move(unsplit), std::move(test));
   data.notes = std::move(notes);
+  data.layout =
+      settings.shape.empty() ? reading.layout : parse_layout(settings.shape, data.shape().inputs);
   reading.coding.divides_by_255 = scaling == Scaling::kUnit;
   data.coding = std::make_shared<Coding>(std::move(reading.coding));
   return data;

@@ -23,6 +23,7 @@ struct Reading {
   bool byte_images = false;              ///< likewise
   std::vector<std::string> notes;
   Coding coding{};
+  InputLayout layout{};
 };
 
 inline bool is_byte(double value) {

@@ -10,6 +10,7 @@ const std::vector<std::string> kNamedSources{"mnist", "fashion-mnist", "gaussian
 const Name kTestFraction("data.test_fraction");
 const Name kTestSamples("data.test_samples");
 const Name kInputs("data.inputs");
+const Name kShape("data.shape");
 const Name kIgnore("data.ignore");
 const Name kKeep("data.keep");
 const Name kCategories("data.categories");
@@ -67,6 +68,12 @@ std::vector<Parameter> data_parameters() {
        .may_name_file = true},
       text(kTestLabel, "the labels of data.test, if data.label is a file", kPath),
       text(kInputs, "the array of inputs, if the file has several candidates"),
+      {.key = kShape,
+       .meaning = "for convolutions, if the file does not tell: as in 40, 28 x 28 or 3 channels x "
+                  "32 x 32",
+       .type = kText,
+       .role = kFixed,
+       .used_if = {{kSource, {"gaussian"}, true}}},
       text(kIgnore, "columns to drop, by name or position"),
       text(kKeep, "columns to learn from even though they look like ids"),
       text(kCategories, "columns to turn into indicators even though they hold numbers"),
@@ -135,7 +142,8 @@ DataSettings data_settings(const Job& job) {
           static_cast<TargetScaling>(place_of(kTargetScale)),
           static_cast<LetterCase>(place_of(kCase)),
           job[kKeep].text(),
-          job[kTestLabel].text()};
+          job[kTestLabel].text(),
+          job[kShape].text()};
 }
 
 }  // namespace ddsweep

@@ -13,7 +13,8 @@ bool DataSource::is_for(const Dataset& data, const Cell& cell) const {
 
 Shape DataSource::shape(const Cell& cell) const {
   const Shape shape = first_->shape();
-  return {first_->teacher_noise ? cell[kDimension].whole() : shape.inputs, shape.outputs};
+  return {first_->teacher_noise ? cell[kDimension].whole() : shape.inputs, shape.outputs,
+          shape.layout};
 }
 
 double DataSource::extra_bytes(const Cell& cell) const {

@@ -39,7 +39,8 @@ HWY_INLINE void multiply_block(const Product<T>& product, Index row, Index colum
   const Entries<T> left = product.left;
   const Index right_stride = product.right.stride;
   std::array<hn::Vec<decltype(kTag)>, Height * Vectors> sums;
-  for_each_vector<Height, Vectors>(product.start, row, column,
+  const bool has_start = product.start.data != nullptr;
+  for_each_vector<Height, Vectors>(has_start ? product.start : product.result, row, column,
                                    [&](Index i, const T* start) HWY_ATTR {
                                      __builtin_prefetch(start);
                                      sums[i] = hn::Zero(kTag);
@@ -64,10 +65,14 @@ HWY_INLINE void multiply_block(const Product<T>& product, Index row, Index colum
     vectors += right_stride;
   }
   const auto scale = hn::Set(kTag, product.scale);
-  for_each_vector<Height, Vectors>(product.start, row, column,
-                                   [&](Index i, const T* start) HWY_ATTR {
-                                     sums[i] = hn::MulAdd(scale, sums[i], hn::LoadU(kTag, start));
-                                   });
+  if (has_start) {
+    for_each_vector<Height, Vectors>(product.start, row, column,
+                                     [&](Index i, const T* start) HWY_ATTR {
+                                       sums[i] = hn::MulAdd(scale, sums[i], hn::LoadU(kTag, start));
+                                     });
+  } else {
+    DDSWEEP_UNROLL for (auto& sum : sums) sum = hn::Mul(scale, sum);
+  }
   for_each_vector<Height, Vectors>(product.result, row, column, [&](Index i, T* result) HWY_ATTR {
     hn::StoreU(sums[i], kTag, result);
   });

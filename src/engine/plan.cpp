@@ -63,7 +63,8 @@ Header header_for(const Sweep& sweep) {
           .program_version = std::string(version()),
           .started = unix_seconds(),
           .target_variance = data.test.size() > 0 ? variance_of(data.test.targets) : 0,
-          .data_warnings = data.warnings};
+          .data_warnings = data.warnings,
+          .input_shape = sweep.model.uses_layout(sweep.job) ? data.layout.text() : ""};
 }
 
 void join_stored(const Sweep& sweep, const Contents& contents, Header& header) {

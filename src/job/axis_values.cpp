@@ -75,9 +75,28 @@ void add_range(const Parameter& axis, std::string_view text, std::vector<Value>&
   }
 }
 
+Value parse_sizes(const Parameter& parameter, std::string_view text) {
+  constexpr std::size_t kMostSizes = 100;
+  const Parameter size{
+      .type = Parameter::Type::kWhole, .least = parameter.least, .most = parameter.most};
+  std::vector<std::string> sizes;
+  const std::string spaced = replace_all(text, "\t", " ");
+  for (const std::string_view word : split(spaced, ' ')) {
+    if (word.empty()) continue;
+    if (!to_number(word)) {
+      refuse("'{}' is not a list of sizes; write them like 5 3 3, or {}", text,
+             join(parameter.words));
+    }
+    sizes.push_back(number_text(parse_value(size, word)));
+  }
+  if (sizes.size() > kMostSizes) refuse("it takes at most {} sizes", kMostSizes);
+  return Name(join(sizes, " "));
+}
+
 Value parse_word(const Parameter& parameter, std::string_view word) {
   if (parameter.type != Parameter::Type::kFlag) {
     if (std::ranges::count(parameter.words, word) > 0) return Name(std::string(word));
+    if (parameter.type == Parameter::Type::kSizes) return parse_sizes(parameter, word);
     refuse("'{}' is not one of: {}", word, join(parameter.words));
   }
   if (word == "true" || word == "yes" || word == "on" || word == "1") return Name("true");

@@ -17,6 +17,7 @@ class Combinations {
       axes_.push_back({&parameter, job.list(parameter.key)});
       chosen_.emplace_back(parameter.key, Value());
       for (const Condition& condition : parameter.used_if) deciding_.push_back(condition.key);
+      if (parameter.fallback_if) deciding_.push_back(parameter.fallback_if->first.key);
     }
   }
 
@@ -67,7 +68,11 @@ class Combinations {
       return found == chosen_.end() ? job_[key] : found->second;
     };
     const auto& [parameter, values] = axes_[depth];
-    return !values.empty() && parameter->is_used(value_of) ? values : std::span(&unused, 1);
+    if (values.empty() || !parameter->is_used(value_of)) return {&unused, 1};
+    if (!parameter->fallback_if || std::ranges::count(job_.defaulted, parameter->key) == 0)
+      return values;
+    const std::string& own = parameter->fallback_for(value_of(parameter->fallback_if->first.key));
+    return {std::ranges::find(values, parse_list(*parameter, own).front()), 1};
   }
 
   double count_from(std::size_t depth) {

@@ -48,6 +48,13 @@ std::vector<Value> read_values(const Parameter& parameter, const Assignment& giv
                ? "a measure changes no result, so it is no axis"
                : "run a job for each value, and give ddtool all their files");
   }
+  if (parameter.type == Parameter::Type::kSizes && !is_zipped && values.size() > 1 &&
+      std::ranges::all_of(values, [](Value one) { return to_number(one.text()).has_value(); }) &&
+      (sorted_set(values).size() < values.size() ||
+       !std::ranges::is_sorted(values, {}, [](Value one) { return to_number(one.text()); }))) {
+    refuse("commas make a sweep, of one size at a time; for one setting, write {}",
+           replace_all(list_text(parameter, values), ",", ""));
+  }
   return is_zipped ? values : sorted_set(std::move(values));
 }
 
@@ -160,6 +167,25 @@ const Condition* unmet_condition(const Job& job, const Parameter& parameter) {
   return nullptr;
 }
 
+// The defaults that some cell of the job has.
+void settle_default(Job& job, const Parameter& parameter) {
+  std::vector<Value> values;
+  for (const Value deciding : job.list(parameter.fallback_if->first.key)) {
+    values.push_back(parse_list(parameter, parameter.fallback_for(deciding)).front());
+  }
+  job.values[parameter.key] = sorted_set(std::move(values));
+  if (job.list(parameter.key).size() > 1) job.defaulted.push_back(parameter.key);
+}
+
+std::string idle_text(const Job& job, const Parameter& parameter, const Condition& unmet) {
+  const bool names_need =
+      !unmet.excludes && !unmet.values.front().empty() && !parameter.must_be_used;
+  return fmt::format("{} has no effect {} {} = {}", *parameter.key, names_need ? "unless" : "with",
+                     *unmet.key,
+                     names_need ? join(unmet.values, " or ")
+                                : list_text(*job.schema->find(unmet.key), job.list(unmet.key)));
+}
+
 }  // namespace
 
 std::span<const Value> Job::list(Name key) const {
@@ -196,6 +222,12 @@ Job make_job(std::span<const Schema> schemas, const std::vector<Assignment>& ass
     job.values[parameter->key] =
         reading(given, [&] { return read_values(*parameter, given, is_zipped); });
   }
+  for (const Parameter& parameter : schema.parameters) {
+    const auto given = latest.find(*parameter.key);
+    if (parameter.fallback_if && (given == latest.end() || given->second->value.empty())) {
+      settle_default(job, parameter);
+    }
+  }
   check_complete(job);
   return job;
 }
@@ -213,18 +245,33 @@ std::vector<std::string> idle_keys(const Job& job) {
     if (unmet == nullptr || list_text(parameter, job.list(parameter.key)) == parameter.fallback) {
       continue;
     }
-    const bool names_need = !unmet->excludes && !unmet->values.front().empty();
-    idle.push_back(fmt::format(
-        "{} has no effect {} {} = {}", *parameter.key, names_need ? "unless" : "with", *unmet->key,
-        names_need ? join(unmet->values, " or ")
-                   : list_text(*job.schema->find(unmet->key), job.list(unmet->key))));
+    idle.push_back(idle_text(job, parameter, *unmet));
   }
   return idle;
+}
+
+void refuse_idle_keys(const Job& job, std::span<const Assignment> given,
+                      std::span<const Assignment> overrides) {
+  const auto latest = [](std::span<const Assignment> all, Name key) {
+    const auto found = std::ranges::find(all.rbegin(), all.rend(), *key, &Assignment::key);
+    return found == all.rend() ? nullptr : &*found;
+  };
+  for (const Parameter& parameter : job.schema->parameters) {
+    const Condition* unmet = unmet_condition(job, parameter);
+    if (!parameter.must_be_used || unmet == nullptr) continue;
+    const Assignment* own = latest(overrides, parameter.key);
+    if (own == nullptr && latest(overrides, unmet->key) == nullptr)
+      own = latest(given, parameter.key);
+    if (own != nullptr && !own->value.empty()) {
+      refuse("{}: {}; leave it out", own->place, idle_text(job, parameter, *unmet));
+    }
+  }
 }
 
 Settings settings_of(const Job& job) {
   Settings settings;
   for (const auto& [key, values] : job.values) {
+    if (std::ranges::count(job.defaulted, key) > 0) continue;
     settings[*key] = list_text(*job.schema->find(key), values);
   }
   return settings;

@@ -16,6 +16,13 @@ std::vector<Column> common_columns() {
           {.name = kSeconds, .meaning = "this cell's share of the time of its task", .units = "s"}};
 }
 
+std::vector<Column> cross_entropy_columns() {
+  return {{kTrainCrossEntropy, "mean cross-entropy of the training examples, in nats", false,
+           "training cross-entropy"},
+          {kTestCrossEntropy, "mean cross-entropy of the test examples, in nats", false,
+           "test cross-entropy"}};
+}
+
 Values::Values(std::initializer_list<std::pair<Name, double>> pairs) {
   std::vector<Name> names;
   for (const auto& [name, number] : pairs) {

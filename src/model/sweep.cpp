@@ -126,7 +126,7 @@ Index Sweep::threshold(const Cell& cell) const {
 
 std::optional<std::string> Sweep::missed_threshold() const {
   constexpr double kNear = 1.15;
-  if (job.schema->is_open ||
+  if (job.schema->is_open || std::ranges::count(columns, kTestCrossEntropy, &Column::name) > 0 ||
       std::max({job.list(kWidth).size(), job.list(kRatio).size(), job.list(kSamples).size()}) < 3) {
     return std::nullopt;
   }

@@ -2,44 +2,26 @@
 
 #include "ddsweep/dense/product.hpp"
 #include "ddsweep/sparse/inputs.hpp"
+#include "network/architecture.hpp"
 
 namespace ddsweep::network {
 
-/// The inputs of up to kChunkRows examples, in the form that suits their data set. Whole batches
-/// are worked through in such chunks.
+/// The inputs of up to kChunkRows examples, in the form that suits their data set and the first
+/// layer. Whole batches are worked through in such chunks.
 class Chunk {
  public:
-  /// Becomes a copy of some rows. Kernels stream that much faster than scattered rows.
-  void gather(const Inputs& inputs, std::span<const std::int32_t> chosen) {
-    rows_ = std::ssize(chosen);
-    if (inputs.prefers_sparse()) {
-      own_sparse_.assign(inputs.sparse_rows(), chosen);
-      sparse_ = &own_sparse_;
-    } else {
-      const MatrixOf<float>& all = inputs.dense<float>();
-      own_dense_.resize(kChunkRows, all.cols());
-      for (Index row = 0; row < rows_; ++row) own_dense_.row(row) = all.row(chosen[row]);
-      dense_ = {own_dense_.data(), all.cols(), 1};
-    }
-  }
+  explicit Chunk(const Architecture& architecture);
 
-  /// Refers to the rows from a multiple of kChunkRows on.
-  void point_at(const Inputs& inputs, Index first_row) {
-    rows_ = std::min(kChunkRows, inputs.rows() - first_row);
-    if (inputs.prefers_sparse()) {
-      sparse_ = &inputs.chunks<float>()[first_row / kChunkRows];
-    } else {
-      dense_ = {inputs.dense<float>().row(first_row).data(), inputs.table().columns, 1};
-    }
-  }
+  /// Becomes a copy of some rows. Kernels stream that much faster than scattered rows.
+  void gather(const Inputs& inputs, std::span<const std::int32_t> chosen);
+  /// Refers to the rows from a multiple of the architecture's chunk_rows on.
+  void point_at(const Inputs& inputs, Index first_row, Index count);
 
   [[nodiscard]] Index rows() const { return rows_; }
-  /// Null for dense data.
+  /// Null for dense data, and for convolutions.
   [[nodiscard]] const SparseChunk<float>* sparse() const { return sparse_; }
-  /// The dense inputs from one column on.
-  [[nodiscard]] Entries<float> dense_from(Index column) const {
-    return {dense_.data + column, dense_.row_stride, 1};
-  }
+  /// Otherwise, what the first layer sees at one of its positions. It lasts until the next call.
+  [[nodiscard]] Entries<float> patch(Index position);
 
  private:
   Index rows_ = 0;
@@ -47,6 +29,11 @@ class Chunk {
   Entries<float> dense_{};
   SparseChunk<float> own_sparse_;
   MatrixOf<float> own_dense_;
+
+  // For convolutions. With a row for each input, a patch is a copy of whole rows.
+  MatrixOf<Index> sources_;   // for each position, its inputs; the padding is one past the last
+  MatrixOf<float> by_input_;  // whose last row stays zero
+  MatrixOf<float> patch_;
 };
 
 }  // namespace ddsweep::network

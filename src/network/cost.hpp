@@ -10,14 +10,16 @@ class TrainingCost {
  public:
   TrainingCost(const Sweep& sweep, const Cell& cell);
 
-  /// For one pass over so many examples, by a pack of `networks` with `units` in all.
-  [[nodiscard]] double epoch(Index examples, Index units, Index networks) const;
+  /// For one pass over so many examples, by a pack of networks with these widths.
+  [[nodiscard]] double epoch(Index examples, std::span<const Index> widths) const;
   [[nodiscard]] Estimate task(std::span<const Lineage> lineages) const;
 
  private:
+  [[nodiscard]] double bytes(Index width) const;
+
   const SharedData& data_;  // the job's first, so that planning generates no other
   const TestExamples& test_;
-  Shape shape_;
+  Architecture architecture_;
   Index samples_;
   Regime regime_;
 };

@@ -6,6 +6,14 @@
 namespace ddsweep::network {
 
 inline const Name kSwitchPoint("sweep.switch_point");
+inline const Name kKernels("network.kernels");
+inline const Name kDepth("network.depth");
+inline const Name kStride("network.stride");
+inline const Name kPadding("network.padding");
+inline const Name kActivation("network.activation");
+inline const Name kLoss("network.loss");
+inline const Name kOptimizer("network.optimizer");
+inline const Name kInit("network.init");
 inline const Name kMaxEpochs("network.epochs");
 inline const Name kBatch("network.batch");
 inline const Name kStep("network.step");
@@ -26,6 +34,7 @@ inline const Name kBestEpoch("best_epoch");
 inline const Name kGrown("grown");
 inline const Name kDeadUnits("dead_units");
 inline const Name kShortTestMse("short_test_mse");
+inline const Name kShortTestCrossEntropy("short_test_cross_entropy");
 
 std::vector<Parameter> own_parameters();
 std::vector<Column> own_columns(const Job& job);
@@ -35,6 +44,8 @@ inline bool reuses_weights(const Cell& cell) {
   return real(cell.width()) < cell[kSwitchPoint].number();
 }
 
+inline bool uses_cross_entropy(const Cell& cell) { return cell[kLoss].is("cross_entropy"); }
+
 /// What networks must have in common to be trained side by side.
 struct Regime {
   explicit Regime(const Cell& cell)
@@ -43,14 +54,18 @@ struct Regime {
         patience(cell[kPatience].whole()),
         validation_samples(cell[kValidationSamples].whole()),
         is_belkin(cell[kSchedule].is("belkin")),
-        is_cumulative(cell[kScratchEpochs].is("cumulative")) {}
+        is_cosine(cell[kSchedule].is("cosine")),
+        is_cumulative(cell[kScratchEpochs].is("cumulative")),
+        uses_adam(!cell[kOptimizer].is("sgd")) {}
 
   Index epochs;
   Index batch;
   Index patience;
   Index validation_samples;  ///< zero without patience
   bool is_belkin;
+  bool is_cosine;
   bool is_cumulative;
+  bool uses_adam;  ///< or AdamW
 };
 
 }  // namespace ddsweep::network

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "ddsweep/sparse/chunk.hpp"
 #include "network/keys.hpp"
 
 namespace ddsweep::network {
@@ -47,14 +48,22 @@ std::vector<Lineage> lineages_of(const Sweep& sweep, std::span<const Cell> cells
   return lineages;
 }
 
-std::vector<std::span<const Lineage>> packs_of(std::span<const Lineage> lineages) {
-  constexpr Index kPackUnits = 1024;
+// Only first layers gain from a pack. One whose chunks are short is too large to have company.
+std::vector<std::span<const Lineage>> packs_of(std::span<const Lineage> lineages,
+                                               const Architecture& architecture) {
+  constexpr double kPackUnits = 1024;
+  constexpr double kPackUpperWeights = 32e3;
   std::vector<std::span<const Lineage>> packs;
   while (!lineages.empty()) {
-    std::size_t count = 1;
-    for (Index units = lineages[0].widths.back(); count < lineages.size(); ++count) {
-      units += lineages[count].widths.back();
-      if (units > kPackUnits) break;
+    std::size_t count = 0;
+    for (double units = 0, weights = 0; count < lineages.size(); ++count) {
+      const Architecture own = architecture.at_width(lineages[count].widths.back());
+      const std::vector<LayerShape> layers = own.layers();
+      units += real(layers[0].to().size() * own.width);
+      for (Index i = 1; i < own.depth; ++i) weights += real(layers[i].parameters());
+      const bool is_full =
+          units > kPackUnits || weights > kPackUpperWeights || own.chunk_rows() < kChunkRows;
+      if (is_full && count > 0) break;
     }
     packs.push_back(lineages.first(count));
     lineages = lineages.subspan(count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ddsweep/model/sweep.hpp"
+#include "network/architecture.hpp"
 
 namespace ddsweep::network {
 
@@ -23,6 +24,7 @@ std::vector<Lineage> lineages_of(const Sweep& sweep, std::span<const Cell> cells
 
 /// The runs of them that are trained together, which are bounded so that their weights stay in the
 /// cache.
-std::vector<std::span<const Lineage>> packs_of(std::span<const Lineage> lineages);
+std::vector<std::span<const Lineage>> packs_of(std::span<const Lineage> lineages,
+                                               const Architecture& architecture);
 
 }  // namespace ddsweep::network

@@ -17,15 +17,17 @@ struct SilentReporter final : Reporter {
   [[nodiscard]] std::string restore(const std::string& /*key*/) const override { return ""; }
 };
 
-void add_layers(Arrays& dump, const std::string& group, const Weights& weights) {
-  const auto add = [&](const std::string& name, const std::vector<float>& layer, Index columns) {
-    const Eigen::Map<const MatrixOf<float>> matrix(layer.data(), std::ssize(layer) / columns,
-                                                   columns);
-    dump.add(group + name + "_weights", matrix.topRows(matrix.rows() - 1));
-    dump.add(group + name + "_bias", matrix.row(matrix.rows() - 1));
-  };
-  add("hidden", weights.hidden, weights.width);
-  add("output", weights.output, weights.shape.outputs);
+void add_layers(Arrays& dump, const std::string& group, const Network& network) {
+  const std::vector<LayerShape> layers = network.architecture.layers();
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const std::string name = group + (i + 1 == layers.size() ? "output"
+                                      : i == 0               ? "hidden"
+                                                             : fmt::format("hidden{}", i + 1));
+    const Eigen::Map<const MatrixOf<float>> matrix(network.weights()[i].data(),
+                                                   layers[i].fan_in() + 1, layers[i].outputs);
+    dump.add(name + "_weights", matrix.topRows(matrix.rows() - 1));
+    dump.add(name + "_bias", matrix.row(matrix.rows() - 1));
+  }
 }
 
 void add_examples(Arrays& dump, const std::string& split, const FloatExamples& set) {
@@ -45,13 +47,13 @@ std::vector<Learner> train_alone(TrainingTask& task, const Cell& cell) {
   return seen;
 }
 
-std::vector<double> predict(const State& network, const SharedData& data, const Table& inputs) {
+std::vector<double> predict(const Network& network, const SharedData& data, const Table& inputs) {
   const Index outputs = data.shape().outputs;
-  const Examples examples{inputs, {outputs, {}, std::vector<double>(inputs.rows * outputs)}};
+  // Any label will do, since only the outputs are wanted.
+  const Examples examples{inputs, {outputs, std::vector<std::int32_t>(inputs.rows)}};
   const FloatExamples set(examples, data.target_scale,
                           TestExamples::of(data).inputs.prefers_sparse());
-  const std::vector<float> values =
-      Pack(std::array{&network}).evaluate(set, inputs.rows).front().predictions;
+  const std::vector<float> values = Pack(network).evaluate(set, {inputs.rows}).front().predictions;
   return {values.begin(), values.end()};
 }
 
@@ -63,16 +65,27 @@ class NetworkModel final : public Model {
   }
 
   [[nodiscard]] Index parameter_count(const Cell& cell, Shape shape) const override {
-    return (shape.inputs + 1) * cell.width() + (cell.width() + 1) * shape.outputs;
+    return std::lround(std::min(architecture_of(cell, shape).parameters(), 1e18));
+  }
+
+  [[nodiscard]] bool uses_layout(const Job& job) const override {
+    return job.uses(*job.schema->find(kStride));
   }
 
   [[nodiscard]] Index spare_examples(const Cell& setting) const override {
     return Regime(setting).validation_samples;
   }
 
-  void check(const Sweep& /*sweep*/, const Cell& cell) const override {
+  void check(const Sweep& sweep, const Cell& cell) const override {
+    check_architecture(architecture_of(cell, sweep.data.shape(cell)));
+    if (uses_cross_entropy(cell) && !sweep.data.first().test.targets.are_classes()) {
+      refuse(
+          "network.loss = cross_entropy needs classes, and {} has regression targets; use "
+          "network.loss = mse, or data.task = classification if its labels are classes",
+          sweep.job[kSource].text());
+    }
     if (const Regime regime(cell);
-        regime.is_cumulative && (regime.patience > 0 || regime.is_belkin)) {
+        regime.is_cumulative && (regime.patience > 0 || regime.is_belkin || regime.is_cosine)) {
       refuse(
           "network.scratch_epochs = cumulative needs networks that run all their epochs: no "
           "patience, and a constant schedule");
@@ -87,9 +100,10 @@ class NetworkModel final : public Model {
   // Networks that take the same batches are packed together. A cut between a chain's widths would
   // only train the narrower ones twice.
   [[nodiscard]] Sharing sharing(const Sweep& /*sweep*/, const Cell& cell) const override {
-    std::vector cuts{kStep, kMomentum, kWeightDecay, kInitScale};
+    std::vector cuts{kStep, kMomentum, kWeightDecay, kInit, kInitScale};
     cuts.insert(cuts.begin(), reuses_weights(cell) ? kGrowthScale : kWidth);
-    return {{kWidth, kSwitchPoint, kStep, kMomentum, kWeightDecay, kInitScale, kGrowthScale}, cuts};
+    return {{kWidth, kSwitchPoint, kStep, kMomentum, kWeightDecay, kInit, kInitScale, kGrowthScale},
+            cuts};
   }
 
   [[nodiscard]] Estimate estimate(const Sweep& sweep, std::span<const Cell> cells) const override {
@@ -119,10 +133,10 @@ class NetworkModel final : public Model {
     TrainingTask task(sweep, {&cell, 1}, reporter);
     const Learner learner = train_alone(task, cell).back();
     if (learner.stage == Learner::Stage::kDiverged) fail("this cell's training diverged");
-    Fitted fitted{{}, [network = learner.state, data = sweep.data.of(cell)](const Table& inputs) {
+    Fitted fitted{{}, [network = learner.network, data = sweep.data.of(cell)](const Table& inputs) {
                     return predict(network, *data, inputs);
                   }};
-    add_layers(fitted.weights, "", learner.state.weights);
+    add_layers(fitted.weights, "", learner.network);
     return fitted;
   }
 
@@ -134,8 +148,8 @@ class NetworkModel final : public Model {
     Arrays dump;
     add_examples(dump, "train", task.trainer().train_set());
     add_examples(dump, "test", task.test());
-    add_layers(dump, "initial/", seen[0].state.weights);
-    add_layers(dump, "final/", seen[1].state.weights);
+    add_layers(dump, "initial/", seen[0].network);
+    add_layers(dump, "final/", seen[1].network);
     // With early stopping, the final weights are those of the best epoch.
     Arrays::Array order{"batch_order", {seen[1].best_epoch, cell.samples()}, {}, true};
     for (Index epoch = 0; epoch < seen[1].best_epoch; ++epoch) {
@@ -147,18 +161,27 @@ class NetworkModel final : public Model {
 
   [[nodiscard]] std::optional<double> seconds_per_cost(const Sweep& sweep) const override {
     constexpr Index kTrialWidth = 100;
+    constexpr double kTrialCost = 1e9;
     const Cell setting = blocks_of(sweep.job).front().setting;
     const auto data = sweep.data.of(setting);
     const TestExamples& test = TestExamples::of(*data);
-    const Learner learner(setting, scratch_weights(data->shape(), kTrialWidth, 0, 1), 1);
-    Pack pack(std::array{&learner.state});
-    std::vector<std::int32_t> order(std::min<Index>(test.size(), 2048));
+    Architecture trial = architecture_of(setting, sweep.data.shape(setting));
+    trial.width = trial.has_convolutions() ? std::min(kTrialWidth, sweep.widest()) : kTrialWidth;
+    const Regime regime(setting);
+    Pack pack({{trial, {scratch_weights(trial, Init::kHe, 0, 1)}}},
+              regime.uses_adam ? kAdamArrays : kSgdArrays);
+    const TrainingCost cost(sweep, setting);
+    const auto cost_of = [&](Index examples) {
+      return cost.epoch(examples, std::array{trial.width});
+    };
+    Index examples = std::min<Index>(test.size(), 2048);
+    while (examples > 1 && cost_of(examples) > kTrialCost) examples /= 2;
+    std::vector<std::int32_t> order(examples);
     std::iota(order.begin(), order.end(), 0);
     const auto train = [&] {
-      pack.train_epoch(test, order, Regime(setting).batch, std::array{Rates{}});
+      pack.train_epoch(test, {0, order, regime.batch, std::array{Rates{}}});
     };
-    return least_seconds(train) /
-           TrainingCost(sweep, setting).epoch(std::ssize(order), kTrialWidth, 1);
+    return least_seconds(train) / cost_of(examples);
   }
 };
 

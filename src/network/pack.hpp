@@ -1,62 +1,63 @@
 #pragma once
 
-#include "network/hidden_layer.hpp"
-#include "network/output_layer.hpp"
+#include "network/first_layer.hpp"
+#include "network/layer.hpp"
+#include "network/scoring.hpp"
 
 namespace ddsweep::network {
 
-/// Examples in the forms that training reads. They must outlive it.
-struct FloatExamples {
-  FloatExamples(const Examples& examples, const Standardiser& target_scale, bool sparse);
-
-  [[nodiscard]] Index size() const { return inputs.rows(); }
-
-  Inputs inputs;
-  const Targets& truth;
-  const Standardiser& scale;
-  Index stride;                  ///< the outputs, padded to whole vectors
-  AlignedVector<float> targets;  ///< size x stride, standardised
+struct Epoch {
+  Index number;  ///< from 0
+  std::span<const std::int32_t> order;
+  Index batch_size;
+  std::span<const Rates> rates;  ///< for each network
 };
 
-/// In the targets' own units.
-struct Errors {
-  double mse = 0;
-  double trained_mse = 0;  ///< in those that it is trained in
-  double error = 0;        ///< the share misclassified; NaN for regression
-  Index dead_units = 0;
-  std::vector<float> predictions;
+/// What an evaluation gives beside the losses.
+struct Extras {
+  Index predictions = 0;  ///< for so many of the first examples
+  bool dead_units = false;
 };
 
-/// Independent networks that take the same batches, and so share the work of reading them.
+/// Independent networks that take the same batches, and so share the work of reading them. They may
+/// differ in width, if that leaves them the same chunk_rows.
 class Pack {
  public:
-  explicit Pack(std::span<const State* const> networks);
+  /// Their arrays move in and out one at a time, so that memory never holds all of them twice.
+  /// Of so many `arrays`, those that a network lacks start at zero.
+  Pack(std::vector<Network> networks, std::size_t arrays);
+  /// A copy of one, to evaluate.
+  explicit Pack(const Network& network) : Pack(std::vector<Network>(1, network), 1) {}
+  [[nodiscard]] std::vector<Network> unpack() &&;
 
-  /// One pass over `order`, with rates for each network.
-  void train_epoch(const FloatExamples& set, std::span<const std::int32_t> order, Index batch_size,
-                   std::span<const Rates> rates);
+  void train_epoch(const FloatExamples& set, const Epoch& epoch);
+  std::vector<Errors> evaluate(const FloatExamples& set, Extras extras = {});
 
-  /// Keeps the predictions for the first `kept` examples.
-  std::vector<Errors> evaluate(const FloatExamples& set, Index kept = 0);
-
+  /// Divergence anywhere in a network reaches its output bias within a step.
   [[nodiscard]] bool is_finite(std::size_t network) const {
-    return output_layers_[network].is_finite();
+    return layers_[network].back().has_finite_bias();
   }
-
-  /// `state` must already have the network's size.
-  void unpack(std::size_t network, State& state) const;
+  [[nodiscard]] Weights weights(std::size_t network) const { return read_array(0, network); }
 
  private:
-  void train_chunk(const FloatExamples& set, std::span<const std::int32_t> rows, float scale,
+  [[nodiscard]] Weights read_array(std::size_t array, std::size_t network) const;
+  /// Where the chunk's values in one of a network's layers are, from 0 for the first.
+  [[nodiscard]] Maps maps(std::size_t network, std::size_t layer);
+  /// From the first layer's activations to the outputs, which it returns.
+  Rows<float> forward(std::size_t network);
+  void train_chunk(const FloatExamples& set, std::span<const std::int32_t> rows, Index batch,
                    const Update& update);
 
+  std::vector<Network> networks_;  // with empty arrays
+  Loss loss_;
+  Index chunk_rows_;
   Chunk chunk_;
-  HiddenLayer hidden_layer_;
-  std::vector<OutputLayer> output_layers_;
-  Index stride_ = 0;
-  AlignedVector<float> hidden_;     // chunk x stride
-  AlignedVector<float> gradients_;  // at hidden_
-  AlignedVector<float> outputs_;    // of one network
+  FirstLayer first_layer_;
+  std::vector<std::vector<Layer>> layers_;  // the rest, for each network
+  Index first_stride_ = 0;
+  // For each layer. All but the first hold one network's at a time.
+  std::vector<AlignedVector<float>> values_;
+  AlignedVector<float> scratch_;
 };
 
 }  // namespace ddsweep::network

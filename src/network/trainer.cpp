@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "ddsweep/core/random.hpp"
@@ -28,6 +29,18 @@ bool is_log_spaced(Index epoch) {
 
 }  // namespace
 
+Values values_of(const Errors& train, const Errors& test, const Weights& weights) {
+  Values values{{kTrainMse, train.mse},
+                {kTestMse, test.mse},
+                {kTrainError, train.error},
+                {kTestError, test.error},
+                {kWeightNorm, norm_of(weights)}};
+  if (std::isnan(test.cross_entropy)) return values;
+  values.set(kTrainCrossEntropy, train.cross_entropy);
+  values.set(kTestCrossEntropy, test.cross_entropy);
+  return values;
+}
+
 Trainer::Trainer(const Sweep& sweep, const Dataset& data, const FloatExamples& test,
                  const Cell& cell)
     : regime_(cell),
@@ -50,9 +63,14 @@ bool Trainer::follows_belkin(const Learner& learner) const {
 
 Rates Trainer::rates_of(const Learner& learner) const {
   const Index cuts = follows_belkin(learner) ? learner.epochs / 500 : 0;
-  return {static_cast<float>(learner.cell[kStep].number() * std::pow(0.9, real(cuts))),
-          static_cast<float>(learner.cell[kMomentum].number()),
-          static_cast<float>(learner.cell[kWeightDecay].number())};
+  const double angle = std::numbers::pi * real(learner.epochs) / real(learner.last_epoch);
+  const double share = regime_.is_cosine ? (1 + std::cos(angle)) / 2 : std::pow(0.9, real(cuts));
+  const Cell& cell = learner.cell;
+  Rates rates{static_cast<float>(cell[kStep].number() * share)};
+  if (!regime_.uses_adam) rates.momentum = static_cast<float>(cell[kMomentum].number());
+  (cell[kOptimizer].is("adamw") ? rates.decoupled_decay : rates.decay) =
+      static_cast<float>(cell[kWeightDecay].number());
+  return rates;
 }
 
 void Trainer::judge_epoch(Pack& pack, std::span<Learner* const> learners) const {
@@ -66,10 +84,9 @@ void Trainer::judge_epoch(Pack& pack, std::span<Learner* const> learners) const 
     ++learner.epochs;
     if (regime_.patience == 0) {
       learner.best_epoch = learner.epochs;
-    } else if (on_validation[i].trained_mse < learner.best_loss) {
-      pack.unpack(i, learner.state);
-      learner.best = learner.state.weights;
-      learner.best_loss = on_validation[i].trained_mse;
+    } else if (on_validation[i].trained_loss < learner.best_loss) {
+      learner.best = pack.weights(i);
+      learner.best_loss = on_validation[i].trained_loss;
       learner.best_epoch = learner.epochs;
     }
     const bool out_of_patience =
@@ -94,15 +111,14 @@ void Trainer::observe(Pack& pack, std::span<Learner* const> learners) const {
   const auto test = pack.evaluate(test_set_);
   for (std::size_t i = 0; i < learners.size(); ++i) {
     Learner& learner = *learners[i];
-    if (at_usual_end) learner.short_test_mse = test[i].mse;
+    if (at_usual_end) {
+      learner.short_test = {{kShortTestMse, test[i].mse},
+                            {kShortTestCrossEntropy, test[i].cross_entropy}};
+    }
     if (!is_due(&learner)) continue;
-    pack.unpack(i, learner.state);
-    learner.history.push_back({{kEpoch, real(epoch)},
-                               {kTrainMse, train[i].mse},
-                               {kTestMse, test[i].mse},
-                               {kTrainError, train[i].error},
-                               {kTestError, test[i].error},
-                               {kWeightNorm, learner.state.weights.norm()}});
+    const Values values = values_of(train[i], test[i], pack.weights(i));
+    Values& snapshot = learner.history.emplace_back(Values{{kEpoch, real(epoch)}});
+    for (const Name name : *values.names()) snapshot.set(name, values[name]);
   }
 }
 
@@ -110,7 +126,7 @@ void Trainer::train(std::span<Learner* const> learners, const std::function<bool
   const Index epoch = std::ranges::min(learners, {}, &Learner::epochs)->epochs;
   Index until = std::ranges::min(learners, {}, &Learner::last_epoch)->last_epoch;
   std::vector<Learner*> behind;
-  std::vector<const State*> states;
+  std::vector<Network> networks;
   for (Learner* learner : learners) {
     if (learner->epochs > epoch) {
       until = std::min(until, learner->epochs);
@@ -118,27 +134,29 @@ void Trainer::train(std::span<Learner* const> learners, const std::function<bool
     }
     if (regime_.epochs == 0) learner->stage = Stage::kFinished;
     behind.push_back(learner);
-    states.push_back(&learner->state);
+    auto& [architecture, arrays] = learner->network;
+    networks.push_back({architecture, std::move(arrays)});
   }
 
-  Pack pack(states);
+  Pack pack(std::move(networks), regime_.uses_adam ? kAdamArrays : kSgdArrays);
   if (until == 0) observe(pack, behind);
   std::vector<Rates> rates(behind.size());
   for (Index next = epoch; next < until; ++next) {
     std::ranges::transform(behind, rates.begin(),
                            [&](const Learner* one) { return rates_of(*one); });
-    pack.train_epoch(train_set_, batch_order(next), regime_.batch, rates);
+    pack.train_epoch(train_set_, {next, batch_order(next), regime_.batch, rates});
     judge_epoch(pack, behind);
     observe(pack, behind);
     const auto is_training = [](const Learner* one) { return one->stage == Stage::kTraining; };
     if (pause() || !std::ranges::all_of(behind, is_training)) break;
   }
+  networks = std::move(pack).unpack();
   for (std::size_t i = 0; i < behind.size(); ++i) {
     Learner& learner = *behind[i];
-    pack.unpack(i, learner.state);
-    if (learner.stage == Stage::kFinished && learner.best.width > 0) {
-      learner.state.weights = std::exchange(learner.best, {});
-    }
+    learner.network = std::move(networks[i]);
+    if (learner.stage != Stage::kFinished) continue;
+    learner.network.arrays.resize(1);
+    if (!learner.best.empty()) learner.network.arrays[0] = std::exchange(learner.best, {});
   }
 }
 

@@ -15,20 +15,20 @@ struct Learner {
   enum class Stage : std::uint8_t { kTraining, kFinished, kDiverged };
 
   Learner() = default;
-  Learner(const Cell& given, const Weights& initial, Index most_epochs)
-      : cell(given),
-        state{initial, Weights(initial.shape, initial.width)},
-        last_epoch(most_epochs) {}
-
-  [[nodiscard]] Index width() const { return state.weights.width; }
-
-  void serialize(auto& archive) {
-    archive(cell, state, last_epoch, stage, epochs, earlier_epochs, best, best_loss, best_epoch,
-            history, short_test_mse);
+  Learner(const Cell& given, const Architecture& architecture, Weights initial, Index most_epochs)
+      : cell(given), network{architecture, {}}, last_epoch(most_epochs) {
+    network.arrays.push_back(std::move(initial));
   }
 
-  Cell cell;    ///< for its rates
-  State state;  ///< once finished, its weights are those to report
+  [[nodiscard]] Index width() const { return network.architecture.width; }
+
+  void serialize(auto& archive) {
+    archive(cell, network, last_epoch, stage, epochs, earlier_epochs, best, best_loss, best_epoch,
+            history, short_test);
+  }
+
+  Cell cell;        ///< for its rates
+  Network network;  ///< once finished, it has only the weights to report
   Index last_epoch = 0;
   Stage stage = Stage::kTraining;
   Index epochs = 0;
@@ -37,8 +37,11 @@ struct Learner {
   double best_loss = std::numeric_limits<double>::infinity();
   Index best_epoch = 0;
   std::vector<Values> history;
-  double short_test_mse = kNotMeasured;  ///< after network.epochs, for one that may go on longer
+  Values short_test;  ///< after network.epochs, for one that may go on longer
 };
+
+/// The columns of a row or a snapshot that these give.
+Values values_of(const Errors& train, const Errors& test, const Weights& weights);
 
 /// Trains networks that have the same examples, batches and regime.
 class Trainer {

@@ -1,6 +1,7 @@
 #include "network/training_task.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "ddsweep/core/bytes.hpp"
@@ -14,6 +15,11 @@ constexpr double kCheckpointSeconds = 30;
 
 // For progress: a network costs its units, and reading the batches costs about this many more.
 constexpr double kUnitsPerPass = 40;
+
+Init init_of(const Cell& cell) {
+  if (cell[kInit].is("pytorch")) return Init::kPytorch;
+  return cell[kInit].is("he") ? Init::kHe : Init::kGlorot;
+}
 
 double units_of(std::span<const Index> widths, double pass_units) {
   double units = 0;
@@ -29,12 +35,13 @@ TrainingTask::TrainingTask(const Sweep& sweep, std::span<const Cell> cells, Repo
       last_mark_(steady_seconds()),
       data_(sweep.data.of(cells.front())),
       test_(TestExamples::of(*data_)),
+      architecture_(architecture_of(cells.front(), sweep.data.shape(cells.front()))),
       lineages_(lineages_of(sweep, cells)),
       trainer_(sweep, *data_, test_, cells.front()),
       last_save_(last_mark_) {}
 
 void TrainingTask::run() {
-  const auto packs = packs_of(lineages_);
+  const auto packs = packs_of(lineages_, architecture_);
   for (const auto pack : packs) {
     for (const Lineage& lineage : pack) {
       total_units_ += units_of(lineage.widths, kUnitsPerPass / real(std::ssize(pack)));
@@ -66,12 +73,13 @@ TrainingTask::Position TrainingTask::start(const Lineage& lineage) const {
   }
   const Cell& setting = lineage.setting;
   const Index width = lineage.widths.front();
-  Position position{
-      &lineage,
-      {width},
-      {setting,
-       scratch_weights(data_->shape(), width, setting.seed(), setting[kInitScale].number()),
-       lineage.epochs}};
+  const Architecture architecture = architecture_.at_width(width);
+  Position position{&lineage,
+                    {width},
+                    {setting, architecture,
+                     scratch_weights(architecture, init_of(setting), setting.seed(),
+                                     setting[kInitScale].number()),
+                     lineage.epochs}};
   observer(position.learner);
   return position;
 }
@@ -95,10 +103,10 @@ bool TrainingTask::grow(Position& position) {
   position.seconds = 0;
   const Cell& setting = lineage.setting;
   const Index earlier_epochs = learner.earlier_epochs + learner.epochs;
-  learner = Learner(setting,
-                    grown_weights(learner.state.weights, above.front(), setting.seed(),
-                                  setting[kGrowthScale].number()),
-                    lineage.epochs);
+  learner = Learner(
+      setting, architecture_.at_width(above.front()),
+      grown_weights(learner.network, above.front(), setting.seed(), setting[kGrowthScale].number()),
+      lineage.epochs);
   learner.earlier_epochs = earlier_epochs;
   observer(learner);
   return true;
@@ -108,7 +116,9 @@ bool TrainingTask::grow(Position& position) {
 void TrainingTask::save(const Position& position) {
   const bool is_needed =
       position.lineage->is_chain || position.learner.stage == Learner::Stage::kTraining;
-  reporter_.save(position.lineage->checkpoint_key(), is_needed ? to_bytes(position) : "");
+  const auto& [architecture, arrays] = position.learner.network;
+  const auto room = sizeof(float) * (arrays.size() + 1) * std::llround(architecture.parameters());
+  reporter_.save(position.lineage->checkpoint_key(), is_needed ? to_bytes(position, room) : "");
 }
 
 bool TrainingTask::train(std::list<Position>& positions) {
@@ -175,22 +185,23 @@ Row TrainingTask::row_of(const Position& position) const {
   const Learner& learner = position.learner;
   Row row = sweep_.blank_row(position.lineage->cells.front().with(kWidth, real(learner.width())));
   if (learner.stage == Learner::Stage::kFinished) {
-    Pack pack(std::array{&learner.state});
-    const Errors train = pack.evaluate(trainer_.train_set()).front();
-    const Errors test = pack.evaluate(test_, sweep_.job[kPredictions].whole()).front();
+    Pack pack(learner.network);
+    const Errors train = pack.evaluate(trainer_.train_set(), {.dead_units = true}).front();
+    const Errors test = pack.evaluate(test_, {sweep_.job[kPredictions].whole()}).front();
     row.details.edit().predictions = test.predictions;
     row.details.edit().history = learner.history;
-    if (Regime(row.cell).is_cumulative) row.set(kShortTestMse, learner.short_test_mse);
-    row.set(kTrainMse, train.mse);
-    row.set(kTestMse, test.mse);
-    row.set(kTrainError, train.error);
-    row.set(kTestError, test.error);
-    row.set(kWeightNorm, learner.state.weights.norm());
+    row.values.fill_from(values_of(train, test, learner.network.weights()));
+    row.values.fill_from(learner.short_test);
     row.set(kBestEpoch, real(learner.best_epoch));
-    row.set(kDeadUnits, real(train.dead_units));
-    if (train.dead_units == learner.width()) row.details.edit().reason = "every unit is dead";
+    row.set(kDeadUnits, std::accumulate(train.dead_units.begin(), train.dead_units.end(), 0.0));
+    if (std::ranges::count(train.dead_units, learner.width()) > 0) {
+      row.details.edit().reason =
+          architecture_.depth == 1 ? "every unit is dead" : "a whole layer is dead";
+    }
   }
-  row.require_finite("training diverged; lower network.step or network.momentum");
+  row.require_finite(row.cell[kMomentum].is_used()
+                         ? "training diverged; lower network.step or network.momentum"
+                         : "training diverged; lower network.step");
   row.set(kEpochs, real(learner.epochs));
   row.set(kCumulativeEpochs, real(learner.earlier_epochs + learner.epochs));
   row.set(kGrown, position.widths.size() > 1 ? 1 : 0);

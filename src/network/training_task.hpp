@@ -60,6 +60,7 @@ class TrainingTask {
   double last_mark_;  // when time was last shared out among networks
   std::shared_ptr<const SharedData> data_;
   const TestExamples& test_;
+  Architecture architecture_;  // of any width
   std::vector<Lineage> lineages_;
   Trainer trainer_;
   double total_units_ = 0;

@@ -2,43 +2,33 @@
 
 #include <vector>
 
-#include "ddsweep/data/dataset.hpp"
+#include "network/architecture.hpp"
 
 namespace ddsweep::network {
 
-/// One number for each parameter of a network. Each layer is a row-major matrix whose last row is
-/// its bias.
-struct Weights {
-  Weights() = default;
-  /// All zero.
-  Weights(Shape example, Index units)
-      : shape(example),
-        width(units),
-        hidden((shape.inputs + 1) * width),
-        output((width + 1) * shape.outputs) {}
+/// One number for each parameter of a network. Each layer is a row-major matrix with a column for
+/// each output. Its rows are the inputs of the first tap, then of the next, and last the bias.
+using Weights = std::vector<std::vector<float>>;
 
-  [[nodiscard]] double norm() const;
-  bool operator==(const Weights&) const = default;
-  void serialize(auto& archive) { archive(shape, width, hidden, output); }
+struct Network {
+  Architecture architecture;
+  /// The weights, followed during training by what the optimiser keeps for each of them.
+  std::vector<Weights> arrays;
 
-  Shape shape;
-  Index width = 0;
-  std::vector<float> hidden;  ///< (inputs + 1) x width
-  std::vector<float> output;  ///< (width + 1) x outputs
+  [[nodiscard]] const Weights& weights() const { return arrays.front(); }
+  void serialize(auto& archive) { archive(architecture, arrays); }
 };
 
-/// A network's weights and their velocity.
-struct State {
-  Weights weights;
-  Weights velocity;
+enum class Init : std::uint8_t { kGlorot, kPytorch, kHe };
 
-  void serialize(auto& archive) { archive(weights, velocity); }
-};
+double norm_of(const Weights& weights);
 
-/// Glorot uniform weights times `scale`, and zero biases.
-Weights scratch_weights(Shape shape, Index width, Index seed, double scale);
+Weights zero_weights(const Architecture& architecture);
 
-/// `trained` with more units, whose weights and biases are normal with this deviation.
-Weights grown_weights(const Weights& trained, Index width, Index seed, double deviation);
+/// Uniform weights times `scale`. Only PyTorch's have biases.
+Weights scratch_weights(const Architecture& architecture, Init init, Index seed, double scale);
+
+/// `trained` with more units in every hidden layer. What they add is normal with this deviation.
+Weights grown_weights(const Network& trained, Index width, Index seed, double deviation);
 
 }  // namespace ddsweep::network

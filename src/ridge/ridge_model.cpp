@@ -24,7 +24,7 @@ const TestSet& test_set_of(const SharedData& data) { return data.derived<TestSet
 TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells) {
   const SharedData& data = sweep.data.first();
   const FeatureTraits traits = feature_traits(cells.front()[kFeatures].text());
-  const auto [inputs, outputs] = sweep.data.shape(cells.front());
+  const auto [inputs, outputs, layout] = sweep.data.shape(cells.front());
   const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
   return {data.test.size(),
           inputs,

@@ -60,7 +60,7 @@ bool Checkpoints::save_one(const Path& path, const std::string& state) {
   if (const std::scoped_lock lock(mutex_); std::exchange(present_[path], digest) == digest) {
     return false;
   }
-  write_file(path, digest + state);
+  write_file(path, state, {.prefix = digest});
   return true;
 }
 

@@ -80,6 +80,10 @@ std::vector<Difference> incompatibilities(const Header& first, const Header& sec
       if (parameter.role == Parameter::Role::kFixed && is_in_both) compare(parameter.key);
     }
   }
+  if (first.input_shape != second.input_shape && !first.input_shape.empty() &&
+      !second.input_shape.empty()) {
+    found.push_back({"data.shape", first.input_shape, second.input_shape});
+  }
   for (const auto& [setting, ladder] : second.ladders) {
     const auto other = first.ladders.find(setting);
     if (other == first.ladders.end()) continue;
@@ -130,6 +134,7 @@ bool Header::is_swept(const Parameter& parameter) const {
 
 void Header::inherit_axes(const Header& stored) {
   widen_open_keys(job, stored.job);
+  if (input_shape.empty()) input_shape = stored.input_shape;
   for (const auto& [key, known] : stored.values) {
     if (known.size() > 1 || !values.contains(key)) add_values(values[key], known);
   }
@@ -137,6 +142,7 @@ void Header::inherit_axes(const Header& stored) {
 
 void Header::unite(const Header& other) {
   widen_open_keys(job, other.job);
+  if (input_shape.empty()) input_shape = other.input_shape;
   for (const auto& [key, more] : other.values) add_values(values[key], more);
   for (const auto& [setting, ladder] : other.ladders) {
     if (ladder.size() > ladders[setting].size()) ladders[setting] = ladder;

@@ -24,29 +24,39 @@ void from_json(const Json& json, Value& value) {
 
 namespace {
 
-constexpr std::array<std::string_view, 6> kTypeNames{"real", "whole", "word",
-                                                     "flag", "text",  "path"};
+constexpr std::array<std::string_view, 7> kTypeNames{"real", "whole", "word", "flag",
+                                                     "text", "path",  "sizes"};
 constexpr std::array<std::string_view, 3> kRoleNames{"axis", "fixed", "measure"};
+
+Json condition_json(const Condition& one) {
+  return {{"key", one.key}, {"values", one.values}, {"excludes", one.excludes}};
+}
+
+Condition read_condition(const Json& json) {
+  return {json.at("key").get<Name>(), json.at("values"), json.at("excludes")};
+}
 
 Json parameter_json(const Parameter& parameter) {
   Json conditions = Json::array();
-  for (const auto& [key, values, excludes] : parameter.used_if) {
-    conditions.push_back({{"key", key}, {"values", values}, {"excludes", excludes}});
+  for (const Condition& one : parameter.used_if) conditions.push_back(condition_json(one));
+  Json json{{"key", parameter.key},
+            {"meaning", parameter.meaning},
+            {"type", kTypeNames.at(static_cast<std::size_t>(parameter.type))},
+            {"default", parameter.fallback},
+            {"least", parameter.least},
+            {"most", parameter.most},
+            {"words", parameter.words},
+            {"role", kRoleNames.at(static_cast<std::size_t>(parameter.role))},
+            {"used_if", conditions},
+            {"infinity", parameter.infinity},
+            {"column", parameter.column},
+            {"label", parameter.label},
+            {"marker", parameter.marker},
+            {"identifies", parameter.identifies}};
+  if (const auto& other = parameter.fallback_if) {
+    json["default_if"] = {{"condition", condition_json(other->first)}, {"default", other->second}};
   }
-  return {{"key", parameter.key},
-          {"meaning", parameter.meaning},
-          {"type", kTypeNames.at(static_cast<std::size_t>(parameter.type))},
-          {"default", parameter.fallback},
-          {"least", parameter.least},
-          {"most", parameter.most},
-          {"words", parameter.words},
-          {"role", kRoleNames.at(static_cast<std::size_t>(parameter.role))},
-          {"used_if", conditions},
-          {"infinity", parameter.infinity},
-          {"column", parameter.column},
-          {"label", parameter.label},
-          {"marker", parameter.marker},
-          {"identifies", parameter.identifies}};
+  return json;
 }
 
 Parameter read_parameter(const Json& json) {
@@ -54,8 +64,10 @@ Parameter read_parameter(const Json& json) {
     return std::ranges::find(names, json.at(field).get<std::string>()) - names.begin();
   };
   std::vector<Condition> conditions;
-  for (const Json& one : json.at("used_if")) {
-    conditions.push_back({one.at("key").get<Name>(), one.at("values"), one.at("excludes")});
+  for (const Json& one : json.at("used_if")) conditions.push_back(read_condition(one));
+  std::optional<std::pair<Condition, std::string>> fallback_if;
+  if (const auto other = json.find("default_if"); other != json.end()) {
+    fallback_if.emplace(read_condition(other->at("condition")), other->at("default"));
   }
   return {json.at("key").get<Name>(),
           json.at("meaning"),
@@ -71,7 +83,8 @@ Parameter read_parameter(const Json& json) {
           json.at("label"),
           json.at("marker"),
           false,
-          json.value("identifies", false)};
+          json.value("identifies", false),
+          fallback_if};
 }
 
 template <typename Read>

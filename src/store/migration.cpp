@@ -58,6 +58,49 @@ std::vector<Parameter> old_network_parameters() {
           measure_flag(kHistory)};
 }
 
+std::vector<Parameter> later_network_axes() {
+  const Name kernels("network.kernels");
+  const auto choice = [](const char* key, const std::string& word) {
+    return Parameter{.key = Name(key), .type = kWord, .fallback = word, .words = {word}};
+  };
+  const auto number = [&](const char* key, const char* value, bool is_for_kernels) {
+    return Parameter{.key = Name(key),
+                     .type = kWhole,
+                     .fallback = value,
+                     .used_if = {{kernels, {"none"}, is_for_kernels}}};
+  };
+  return {{.key = kernels, .type = kSizes, .fallback = "none", .words = {"none"}},
+          number("network.depth", "1", false),
+          number("network.stride", "1", true),
+          number("network.padding", "0", true),
+          choice("network.activation", "relu"),
+          choice("network.loss", "mse"),
+          choice("network.optimizer", "sgd"),
+          choice("network.init", "glorot")};
+}
+
+// The settings of ladders are cells too, whose entries must be in the order of the schema.
+void add_axes(Header& header, Name before, const std::vector<Parameter>& axes) {
+  Schema schema = *header.job.schema;
+  schema.parameters.insert(std::ranges::find(schema.parameters, before, &Parameter::key),
+                           axes.begin(), axes.end());
+  header.job = make_job({&schema, 1}, settings_of(header.job));
+  for (const Parameter& axis : axes) {
+    if (header.job.uses(axis)) header.values[axis.key] = {header.job[axis.key]};
+  }
+  Ladders ladders;
+  for (auto& [setting, ladder] : header.ladders) {
+    Cell::Entries entries;
+    for (const Parameter& one : schema.parameters) {
+      const bool is_new = std::ranges::count(axes, one.key, &Parameter::key) > 0;
+      entries.emplace_back(one.key,
+                           is_new && header.job.uses(one) ? header.job[one.key] : setting[one.key]);
+    }
+    ladders[Cell(std::move(entries))] = std::move(ladder);
+  }
+  header.ladders = std::move(ladders);
+}
+
 void upgrade_columns(std::vector<Column>& columns) {
   const std::map<std::string, std::pair<std::string, bool>> labels{
       {"train_mse", {"training loss", false}},
@@ -77,7 +120,7 @@ void upgrade_columns(std::vector<Column>& columns) {
 
 Index old_threshold(const Header& header, Index samples) {
   if (header.job.schema->kind == "ridge") return samples;
-  const auto [inputs, outputs] = header.shape;
+  const auto [inputs, outputs, layout] = header.shape;
   return std::max<Index>(1, ceil_div((samples - 1) * outputs, inputs + 1 + outputs));
 }
 
@@ -161,6 +204,12 @@ void upgrade_format1(Results& results, std::span<const double> ladder) {
   add_provenance(results);
   add_ladders(results, ladder);
   restore_words(results);
+}
+
+void add_later_axes(Header& header) {
+  if (header.job.schema->kind == "network") {
+    add_axes(header, Name("network.epochs"), later_network_axes());
+  }
 }
 
 void upgrade_format2(Results& results) {

@@ -34,6 +34,7 @@ void write_header(const hdf5::Group& file, const Header& header, Checksum& check
   }
   file.set("target_variance", header.target_variance);
   if (!header.data_warnings.empty()) file.set("data_warnings", join(header.data_warnings, "\n"));
+  if (!header.input_shape.empty()) file.set("input_shape", header.input_shape);
   file.set("started", header.started);
   file.set("updated", header.updated);
   file.set("done_at_start", real(header.done_at_start), Type::kInt64);
@@ -51,6 +52,7 @@ Header read_header(const hdf5::Group& file) {
   if (file.has_attribute("target_variance")) {
     header.target_variance = file.number("target_variance");
   }
+  if (file.has_attribute("input_shape")) header.input_shape = file.text("input_shape");
   if (file.has_attribute("data_warnings")) {
     const std::string lines = file.text("data_warnings");
     for (const std::string_view line : split(lines, '\n')) header.data_warnings.emplace_back(line);
@@ -73,6 +75,7 @@ Results read_file_of_format(const hdf5::Group& file, double format) {
     if (checksum.value() != file.number("schema_crc32")) throw hdf5::Error("its checksum is wrong");
     read_schema_json(schema, job, results.header);
   }
+  if (format <= 2) add_later_axes(results.header);
   read_columns(file, results, checksum);
   read_groups(file, results, checksum);
   if (checksum.value() != file.number("content_crc32")) throw hdf5::Error("its checksum is wrong");

@@ -122,7 +122,9 @@ ddsweep.run(model={"function": fit}, sweep={"seed": range(9)}, threads=1)
 def test_ctrl_c_on_a_terminal_saves_and_raises():
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-    process = subprocess.Popen(script(SLOW), stdin=subprocess.DEVNULL, stderr=terminal, start_new_session=True)
+    # A shell that runs the tests in the background has them ignore SIGINT, and a terminal's programs do not.
+    process = subprocess.Popen(script(SLOW), stdin=subprocess.DEVNULL, stderr=terminal, start_new_session=True,
+                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     os.close(terminal)
     shown = b""
     while b"5 of 9 cells" not in shown:

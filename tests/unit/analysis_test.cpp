@@ -18,7 +18,7 @@ Results told(Settings settings, const Story& story, double noise = 0.02, Index d
                    {"sweep.seed", "0..4"}});
   Results results{{job_with(settings), "checksum", {1, 1}}, common_columns()};
   results.header.target_variance = 1;
-  results.columns.push_back({paper::kShortTestMse, "loss"});
+  results.columns.push_back({Name("short_test_mse"), "loss"});
   Random random(draw, Purpose::kErrorProbe);
   for (const Cell& cell : cells_of(results.header.job)) {
     const auto value = [&] { return story(cell) * std::exp(noise * random.normal()); };
@@ -27,7 +27,7 @@ Results told(Settings settings, const Story& story, double noise = 0.02, Index d
                              {kTrainMse, cell.width() < 100 ? 0.5 : 0},
                              {kTestMse, value()},
                              {kWeightNorm, value()},
-                             {paper::kShortTestMse, std::exp(noise * random.normal())}}});
+                             {Name("short_test_mse"), std::exp(noise * random.normal())}}});
   }
   return results;
 }

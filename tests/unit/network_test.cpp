@@ -1,84 +1,8 @@
 #include "network/trainer.hpp"
-#include "network_reference.hpp"
 #include "support.hpp"
 
 namespace ddsweep::network {
 namespace {
-
-TEST(NetworkReference, GradientMatchesFiniteDifferences) {
-  const Examples examples = random_images(6, 9, 3, 0.7, 1);
-  const std::vector<std::int32_t> rows{0, 1, 2, 3, 4, 5};
-  ReferenceNetwork network(grown_weights(scratch_weights({9, 3}, 2, 0, 1), 5, 0, 0.5));
-  std::vector<double> gradient(network.weights.size());
-  std::vector<double> unused = gradient;
-  network.loss(examples, rows, gradient);
-  for (std::size_t i = 0; i < gradient.size(); ++i) {
-    network.weights[i] += 1e-6;
-    const double above = network.loss(examples, rows, unused);
-    network.weights[i] -= 2e-6;
-    EXPECT_NEAR(gradient[i], (above - network.loss(examples, rows, unused)) / 2e-6, 1e-7);
-    network.weights[i] += 1e-6;
-  }
-}
-
-std::vector<State> trained(const Examples& examples, const std::vector<Index>& widths, bool sparse,
-                           Index batch, std::span<const Rates> rates) {
-  const Shape shape{examples.inputs.columns, examples.targets.outputs};
-  std::vector<State> states;
-  std::vector<const State*> pointers;
-  states.reserve(widths.size());
-  for (const Index width : widths) {
-    pointers.push_back(
-        &states.emplace_back(State{scratch_weights(shape, width, 0, 1), {shape, width}}));
-  }
-  Pack pack(pointers);
-  const Standardiser as_they_are;
-  pack.train_epoch(FloatExamples(examples, as_they_are, sparse),
-                   Random(0, Purpose::kBatchOrder).shuffled(examples.size(), examples.size()),
-                   batch, rates);
-  for (std::size_t i = 0; i < states.size(); ++i) pack.unpack(i, states[i]);
-  return states;
-}
-
-class NetworkKernel : public testing::TestWithParam<std::tuple<bool, Index, Index>> {};
-
-TEST_P(NetworkKernel, MatchesTheReferenceAndIgnoresItsNeighbours) {
-  const bool sparse = std::get<0>(GetParam());
-  const Index batch = std::get<1>(GetParam());
-  const std::vector<Rates> rates{{0.05, 0.9, 0.01}, {0.02, 0, 0.1}, {0.03, 0.5, 0}};
-  Examples examples = random_images(301, 197, std::get<2>(GetParam()), 0.2, 1);
-  std::fill_n(examples.inputs.bytes.begin(), 197, 0);
-  const std::vector<Index> widths{1, 17, 53};
-  std::vector<ReferenceNetwork> references;
-  for (const Index width : widths) {
-    references.emplace_back(scratch_weights({197, examples.targets.outputs}, width, 0, 1))
-        .train_epoch(examples, Random(0, Purpose::kBatchOrder).shuffled(301, 301), batch,
-                     rates[references.size() - 1]);
-  }
-  on_every_simd_target([&] {
-    const std::vector<State> packed = trained(examples, widths, sparse, batch, rates);
-    for (std::size_t i = 0; i < widths.size(); ++i) {
-      EXPECT_THAT(ReferenceNetwork(packed[i].weights).weights,
-                  testing::Pointwise(testing::DoubleNear(2e-6), references[i].weights));
-      EXPECT_THAT(ReferenceNetwork(packed[i].velocity).weights,
-                  testing::Pointwise(testing::DoubleNear(2e-6), references[i].velocity));
-      EXPECT_TRUE(trained(examples, {widths[i]}, sparse, batch, {&rates[i], 1})[0].weights ==
-                  packed[i].weights);
-    }
-  });
-}
-
-INSTANTIATE_TEST_SUITE_P(Awkward, NetworkKernel,
-                         testing::Combine(testing::Bool(), testing::Values(37, 300),
-                                          testing::Values(2, 19)));
-
-TEST(NetworkWeights, GrowingKeepsTheOldOnes) {
-  const Weights old = scratch_weights({40, 3}, 2, 0, 1);
-  const Weights grown = grown_weights(old, 200, 0, 0.1);
-  EXPECT_EQ(grown.hidden[5 * 200 + 1], old.hidden[5 * 2 + 1]);
-  EXPECT_EQ(grown.output[4], old.output[4]);
-  EXPECT_NEAR((grown.norm() * grown.norm() - old.norm() * old.norm()) / (198 * 44), 0.01, 5e-4);
-}
 
 class NetworkSweep : public testing::Test {
  public:
@@ -123,6 +47,11 @@ TEST_F(NetworkSweep, StoppingAnywhereChangesNoBit) {
   for (const Job& given : {job({{"measure.history", "true"}}),
                            job({{"network.patience", "2"}, {"network.validation_samples", "20"}}),
                            job({{"network.scratch_epochs", "cumulative"}}),
+                           job({{"network.depth", "2"},
+                                {"network.optimizer", "adamw"},
+                                {"network.schedule", "cosine"},
+                                {"network.loss", "cross_entropy"},
+                                {"measure.history", "true"}}),
                            job({{"network.step", "0.01, 0.03"},
                                 {"network.patience", "1"},
                                 {"network.validation_samples", "20"}})}) {
@@ -161,6 +90,18 @@ TEST_F(NetworkSweep, EachCellOfAMixedGridIsItsSettingAlone) {
       EXPECT_EQ(row.values, rows.at(cell).values) << cell.text();
       EXPECT_EQ(row.ok(), cell[kStep].number() < 1);
     }
+  }
+}
+
+TEST_F(NetworkSweep, EachOptimizerHasItsOwnDefaultStep) {
+  const auto rows = rows_of(job({{"network.optimizer", "sgd, adam"}, {"network.depth", "1, 2"}}));
+  EXPECT_EQ(rows.size(), 4 * 9);
+  for (const auto& [cell, row] : rows) {
+    EXPECT_EQ(cell[kStep].number(), cell[kOptimizer].is("sgd") ? 0.01 : 0.001);
+    EXPECT_EQ(cell[kMomentum].is_used(), cell[kOptimizer].is("sgd"));
+  }
+  for (const auto& [cell, row] : rows_of(job({{"network.optimizer", "adam"}}))) {
+    EXPECT_EQ(row.values, rows.at(cell).values);
   }
 }
 

@@ -1,6 +1,6 @@
 """Runs one peer program on other sizes or data, by replacing the constants of its common.py.
 
-usage: peer.py PEERS_FOLDER ridge|network METHOD CONSTANTS_AS_JSON
+usage: peer.py PEERS_FOLDER PROGRAM METHOD CONSTANTS_AS_JSON
 
 The constant SHAPE is the rows, inputs and classes of data that is not shaped like MNIST. Beside the
 peers' own methods, ridge has:
@@ -65,7 +65,7 @@ def main() -> None:
     for name, value in constants.items():
         setattr(common, name, Path(value) if name == "MNIST" else value)
     own = {"ridgecv": time_ridgecv, "seeds": time_seed, "blas": time_blas}.get(method)
-    sys.argv = [program, method]
+    sys.argv = [program, *method.split()]
     peer = load(Path(folder, f"{program}.py"), program if own else "__main__", shape)
     if own:
         print(json.dumps({"seconds": own(peer)}))

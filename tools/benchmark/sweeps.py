@@ -33,9 +33,12 @@ class Bench:
 
     @cache  # noqa: B019
     def peer(self, program: str, method: str, **constants: object) -> float:
-        python = self.options.jax_python if method == "jax" else self.options.scipy_python
-        command = [*ONE_CORE, python, "-B", Path(__file__).with_name("peer.py"), self.options.peers,
-                   program, method, json.dumps(constants)]
+        return self.script("peer.py", method, self.options.peers, program, method, json.dumps(constants))
+
+    def script(self, name: str, method: str, *words: str | Path) -> float:
+        is_deep = method.startswith(("jax", "torch"))
+        command = [*ONE_CORE, self.options.jax_python if is_deep else self.options.scipy_python, "-B",
+                   Path(__file__).parent / name, *words]
         output = subprocess.run(command, env=ENVIRONMENT, check=True, stdout=subprocess.PIPE).stdout
         return float(json.loads(output.splitlines()[-1])["seconds"])
 
@@ -111,6 +114,23 @@ def switch_points(bench: Bench) -> Comparison:
             bench.ours("network", "--sweep.switch_point=20, threshold, never"))
 
 
+def deep(bench: Bench, widths: Sequence[int], epochs: int, image: tuple[int, ...] = (), **keys: object) -> Comparison:
+    """MNIST-1D, or images of a shape, against the faster of JAX and PyTorch."""
+    data = bench.options.peers.parent / "data" / "mnist1d" / "mnist1d_4000_12000.npz"
+    if image:
+        data = bench.scratch / "pictures.npz"
+        subprocess.run([bench.options.jax_python, "-B", Path(__file__).with_name("images.py"), data, *map(str, image)],
+                       check=True)
+    case = json.dumps({"data": str(data), "samples": 4000, "widths": widths, "epochs": epochs, **keys})
+    seconds = {name: bench.script("deep_peer.py", name.lower(), name.lower(), case) for name in ("JAX", "Torch")}
+    best, other = sorted(seconds, key=lambda name: seconds[name])
+    ours = bench.ours("cnn" if "kernels" in keys else "mlp", f"--data.source={data}", "--data.scale=" + ("unit" if image else "none"),
+                      listed("width", widths), f"--network.epochs={epochs}",
+                      *(["--network.step="] if "optimizer" in keys else []),
+                      *(f"--network.{key}={value}" for key, value in keys.items()))
+    return f"{best} ({other}: {seconds[other]:.1f})", seconds[best], ours
+
+
 TWO_CLASSES = Shape(rows=5000, classes=2)
 HUNDRED_CLASSES = Shape(rows=5000, classes=100)
 LARGE_IMAGES = Shape(rows=5000, inputs=3072, dense=True)
@@ -158,6 +178,16 @@ CASES: dict[str, Callable[[Bench], Comparison]] = {
     "network-width-1000": lambda b: network(b, "--sweep.width=1000", NETWORK_WIDTHS=(1000,)),
     # The peer cannot take an empty last batch, so it gets a last one of a single example.
     "network-full-batch": lambda b: network(b, "--network.batch=4200", BATCH=4199),
+    "mlp": lambda b: ("JAX", b.peer("deep", "jax mlp"), b.ours("mlp")),
+    "cnn": lambda b: ("JAX", b.peer("deep", "jax cnn"), b.ours("cnn")),
+    "mlp-adam": lambda b: deep(b, (8, 30, 100, 256), 100, optimizer="adam"),
+    "mlp-depth-6": lambda b: deep(b, (8, 30, 100, 256), 30, depth=6),
+    "mlp-batch-16": lambda b: deep(b, (8, 30, 100, 256), 60, batch=16),
+    "mlp-width-1024": lambda b: deep(b, (1024,), 10, optimizer="adam"),
+    "cnn-batch-16": lambda b: deep(b, (8, 24, 64), 40, batch=16, kernels="5 3 3"),
+    "cnn-28x28": lambda b: deep(b, (4, 16, 64), 3, (28, 28), kernels="3 3 3", optimizer="adam"),
+    "cnn-32x32x3": lambda b: deep(b, (4, 16, 64), 3, (32, 32, 3), kernels="3 3 3"),
+    "cnn-32x32x3-stride-1": lambda b: deep(b, (8, 32), 1, (32, 32, 3), kernels="3 3", stride=1),
 }
 
 
@@ -168,7 +198,7 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", help=f"all by default: {', '.join(CASES)}")
     parser.add_argument("--ddsweep", default=BIN / "ddsweep")
     parser.add_argument("--scipy-python", default="python3", help="has SciPy and scikit-learn")
-    parser.add_argument("--jax-python", default="python3", help="has JAX")
+    parser.add_argument("--jax-python", default="python3", help="has JAX and PyTorch")
     options = parser.parse_intermixed_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"unknown cases: {', '.join(unknown)}")

@@ -2,14 +2,18 @@
 """Recomputes a cell from `ddsweep dump` and compares it with its row in a results file.
 
 The row comes from a whole sweep, so this checks the fast paths. Networks drift apart in float32, so
-train them for a few epochs only. Exits with 1 if a number is off.
+train them for a few epochs only. Any but the default kind of network needs PyTorch. Exits with 1 if a number
+is off.
 """
 import argparse
+import importlib
 from pathlib import Path
 
 import numpy as np
 import reference
 from files import read_arrays
+
+PLAIN_NETWORK = {"depth": 1, "activation": b"relu", "loss": b"mse", "optimizer": b"sgd", "schedule": b"constant"}
 
 
 def main() -> int:
@@ -33,7 +37,9 @@ def main() -> int:
                                                dump["test_targets"], [cell]))
     else:
         accuracy = reference.NETWORK_ACCURACY
-        expected = reference.network_values(dump, settings)
+        is_plain = all(settings.get(name) == value for name, value in PLAIN_NETWORK.items())
+        trainer = reference if is_plain else importlib.import_module("torch_reference")
+        expected = trainer.network_values(dump, settings)
     misses = 0
     for name, value in expected.items():
         stored = columns[name][rows[0]]

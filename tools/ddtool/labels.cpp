@@ -18,6 +18,7 @@ std::string shared_label(std::span<const std::string> labels) {
                           [](const std::string& label) { return label.ends_with("error"); })) {
     return "error";
   }
+  if (labels[0].ends_with("entropy")) return "cross-entropy";
   if (labels[0].ends_with("singular value")) return "singular value";
   return labels[0].ends_with("loss") || labels[0].ends_with("²") || labels[0].ends_with("variance")
              ? "loss"

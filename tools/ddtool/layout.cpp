@@ -150,6 +150,7 @@ std::string default_metrics(const Frame& frame) {
   for (const Column& column : frame.metrics) {
     if (column.estimates_test_loss) metrics.insert(main.size(), '+' + *column.name);
   }
+  if (frame.main_metric() == kTestCrossEntropy) metrics += ',' + *kTestError;
   if (const Name training = frame.main_metric() == kTestMse ? kTrainMse : kTrainError;
       frame.has_measured(training)) {
     metrics += ',' + *training;

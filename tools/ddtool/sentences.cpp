@@ -26,7 +26,11 @@ std::string peak_text(const Findings& found) {
 }
 
 std::string threshold_text(const Findings& found) {
-  const auto [nominal, place, is_reached] = found.threshold;
+  const auto [nominal, place, is_reached, is_by_error] = found.threshold;
+  if (is_by_error) {
+    return fmt::format("the threshold is at {}, where the training error first vanishes",
+                       place_text(found, place));
+  }
   const std::string count =
       fmt::format("as many parameters as targets at {}", place_text(found, nominal));
   if (std::isnan(place)) return "the model interpolates in every cell, though it has only " + count;

@@ -8,11 +8,13 @@
 
 namespace ddsweep {
 
-/// Places along one axis, which are NaN if it has none.
+/// Places along one axis, which are NaN if it has none. Under cross-entropy both are where the
+/// training error first vanishes.
 struct Threshold {
   double nominal = kNotMeasured;  ///< where there are as many parameters as training targets
   double place = kNotMeasured;    ///< that, unless the training loss shows it to be elsewhere
   bool is_reached = false;        ///< whether the model interpolates there, or not far from it
+  bool is_by_error = false;       ///< under cross-entropy
 };
 
 /// The threshold of each curve along an axis. Curves that differ only in penalty, radius or epoch

@@ -16,10 +16,13 @@
 
 namespace ddsweep {
 
-/// Messages between ranks and checkpoints: any value whose type has a `serialize` member.
+/// Messages between ranks and checkpoints: any value whose type has a `serialize` member. Enough
+/// `room` spares a large one from being copied as it grows.
 template <typename T>
-std::string to_bytes(const T& value) {
-  std::ostringstream stream;
+std::string to_bytes(const T& value, std::size_t room = 0) {
+  std::string bytes;
+  bytes.reserve(room);
+  std::ostringstream stream(std::move(bytes));
   cereal::BinaryOutputArchive{stream}(value);
   return std::move(stream).str();
 }

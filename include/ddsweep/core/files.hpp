@@ -31,8 +31,9 @@ inline std::string read_text(const Path& path) { return as_text(read_file(path),
 Path follow_links(Path path);
 
 struct WriteOptions {
-  Path drafts{};       ///< where to write the new file, if not beside the old one
-  Path permissions{};  ///< the file to take them from, if not the old one
+  Path drafts{};              ///< where to write the new file, if not beside the old one
+  Path permissions{};         ///< the file to take them from, if not the old one
+  std::string_view prefix{};  ///< what comes before the bytes, which may be too many to copy
 };
 
 /// Replaces `path` in one step: a crash leaves the old file or the new one. A link is followed, and

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ddsweep/data/layout.hpp"
 #include "ddsweep/data/settings.hpp"
 
 namespace ddsweep {
@@ -15,9 +16,10 @@ namespace ddsweep {
 struct Shape {
   Index inputs = 0;
   Index outputs = 0;
+  InputLayout layout{};
 
   bool operator==(const Shape&) const = default;
-  void serialize(auto& archive) { archive(inputs, outputs); }
+  void serialize(auto& archive) { archive(inputs, outputs, layout); }
 };
 
 /// Examples as rows. Images stay bytes, an eighth of their size as numbers, until they are read.
@@ -122,8 +124,9 @@ struct Dataset {
   std::vector<std::int32_t> pool_rows{};
 
   std::shared_ptr<const Coding> coding{};  ///< only where the file was read
+  InputLayout layout{};                    ///< only in a job's first data set
 
-  [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs}; }
+  [[nodiscard]] Shape shape() const { return {test.inputs.columns, test.targets.outputs, layout}; }
   /// Without `unsplit`, which the seeds share.
   [[nodiscard]] double own_memory() const;
   [[nodiscard]] double memory() const;
@@ -135,7 +138,7 @@ struct Dataset {
 
   void serialize(auto& archive) {
     archive(train, test, checksum, notes, teacher_noise, warnings, input_scale, target_scale,
-            unsplit, seed, pool_rows);
+            unsplit, seed, pool_rows, layout);
   }
 };
 

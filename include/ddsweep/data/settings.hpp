@@ -49,6 +49,7 @@ struct DataSettings {
   LetterCase letter_case = LetterCase::kAuto;
   std::string keep{};
   std::string test_label{};
+  std::string shape{};
 };
 
 std::vector<Parameter> data_parameters();

@@ -17,6 +17,10 @@ using AlignedVector =
 /// The numbers in one SIMD vector of the target that Highway has chosen for this CPU.
 template <typename T>
 Index simd_lanes();
+template <>
+Index simd_lanes<float>();
+template <>
+Index simd_lanes<double>();
 
 /// A tile is a row-major matrix from one to this many vectors wide. Targets with the longest
 /// vectors also have twice the registers.
@@ -25,6 +29,14 @@ constexpr Index tile_vectors(Index vector_bytes) { return vector_bytes >= 64 ? 4
 template <typename T>
 Index widest_tile() {
   return tile_vectors(simd_lanes<T>() * sizeof(T)) * simd_lanes<T>();
+}
+
+/// A stride for rows of so many floats, in whole vectors. A multiple of four long ones would put
+/// one column of many rows in the same few cache sets.
+inline Index padded_width(Index columns) {
+  const Index lanes = simd_lanes<float>();
+  const Index vectors = ceil_div(columns, lanes);
+  return (vectors > 4 && vectors % 4 == 0 ? vectors + 1 : vectors) * lanes;
 }
 
 }  // namespace ddsweep

@@ -24,6 +24,8 @@ struct Job {
   std::shared_ptr<const Schema> schema;
   std::map<Name, std::vector<Value>> values;
   std::vector<Name> zipped;
+  /// Keys that are left to a default which differs between cells. Their lists hold all of those.
+  std::vector<Name> defaulted{};
 };
 
 /// One `key = value` from a job file or a command line.
@@ -44,6 +46,10 @@ Job make_job(std::span<const Schema> schemas, const Settings& settings);
 
 /// A sentence for each key that is away from its default, but that the other keys leave unused.
 std::vector<std::string> idle_keys(const Job& job);
+
+/// Refuses such a key if it must be used. A file may hold one that only an override leaves unused.
+void refuse_idle_keys(const Job& job, std::span<const Assignment> given,
+                      std::span<const Assignment> overrides);
 
 /// Every key of the job with its value, defaults included. make_job reads it back.
 Settings settings_of(const Job& job);

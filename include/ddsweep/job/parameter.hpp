@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,8 @@ struct Condition {
 };
 
 struct Parameter {
-  enum class Type : std::uint8_t { kReal, kWhole, kWord, kFlag, kText, kPath };
+  /// One value of kSizes is several whole numbers with spaces between them, and is held as a word.
+  enum class Type : std::uint8_t { kReal, kWhole, kWord, kFlag, kText, kPath, kSizes };
   enum class Role : std::uint8_t {
     kAxis,     ///< part of each cell, so that it takes a list
     kFixed,    ///< the same for a whole job, as its model and the way to read its data are
@@ -50,6 +52,10 @@ struct Parameter {
   std::string marker{};        ///< if its value is a width, the label of a line there in figures
   bool may_name_file = false;  ///< text that is taken for a path if there is such a file
   bool identifies = false;     ///< a fixed key that tells experiments apart
+  /// Another default, for the cells in which a condition holds.
+  std::optional<std::pair<Condition, std::string>> fallback_if{};
+  /// Giving it is an error where it is not used, unless that is the doing of an override.
+  bool must_be_used = false;
 
   /// What its column is called, and what `--where` takes.
   [[nodiscard]] std::string name() const { return column.empty() ? last_part() : column; }
@@ -68,6 +74,11 @@ struct Parameter {
   /// A value as a job file would spell it.
   [[nodiscard]] std::string text(Value value) const {
     return value.number() == kInfinity ? infinity : value.text();
+  }
+
+  /// Given the value of the key that `fallback_if` names.
+  [[nodiscard]] const std::string& fallback_for(Value deciding) const {
+    return fallback_if && fallback_if->first.holds(deciding) ? fallback_if->second : fallback;
   }
 
   template <typename ValueOf>

@@ -108,6 +108,9 @@ class Model {
   [[nodiscard]] virtual std::vector<Parameter> parameters() const { return {}; }
   [[nodiscard]] virtual std::vector<Column> columns(const Job& /*job*/) const { return {}; }
 
+  /// Whether its results depend on how the inputs form a signal or an image.
+  [[nodiscard]] virtual bool uses_layout(const Job& /*job*/) const { return false; }
+
   /// Refuses what it cannot compute. It is called with the widest cell of each setting.
   virtual void check(const Sweep& /*sweep*/, const Cell& /*cell*/) const {}
   /// What `width = all` means, if a setting has a last width.

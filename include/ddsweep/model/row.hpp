@@ -39,6 +39,12 @@ inline const Name kSeconds("seconds");
 
 std::vector<Column> common_columns();
 
+// A model that minimises cross-entropy has these too. No count of parameters places its threshold.
+inline const Name kTrainCrossEntropy("train_cross_entropy");
+inline const Name kTestCrossEntropy("test_cross_entropy");
+
+std::vector<Column> cross_entropy_columns();
+
 /// Numbers by the names of their columns.
 class Values {
  public:

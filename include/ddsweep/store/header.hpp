@@ -23,6 +23,7 @@ struct Header {
   Index done_at_start = 0;     ///< of the job's cells; with `started`, this gives a rate
   double target_variance = 0;  ///< of the test examples, to judge losses by; 0 if it is not known
   std::vector<std::string> data_warnings{};
+  std::string input_shape{};  ///< as data.shape takes it, if any row depends on it
 
   /// Whether rows have a column for this axis.
   [[nodiscard]] bool is_swept(const Parameter& parameter) const;
