@@ -5,19 +5,20 @@ target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSI
 
 ddsweep_module(job USES core LIBRARIES Boost::program_options)
 ddsweep_module(hdf5 USES core LIBRARIES hdf5::hdf5 hdf5::hdf5_hl)
-ddsweep_module(data USES core job hdf5 LIBRARIES PkgConfig::libzip PkgConfig::utf8proc)
-
 ddsweep_module(dense USES core
   PUBLIC_LIBRARIES Eigen3::Eigen PkgConfig::openblas Boost::headers hwy::hwy)
 target_compile_definitions(ddsweep_dense PUBLIC EIGEN_USE_BLAS)
+ddsweep_module(data USES core job hdf5 dense LIBRARIES PkgConfig::libzip PkgConfig::utf8proc)
 ddsweep_module(sparse USES core data dense)
 
 ddsweep_module(linalg USES core dense LIBRARIES ${LAPACKE_LIBRARY})
-ddsweep_module(features USES core data dense sparse)
+ddsweep_module(features USES core data dense sparse linalg)
 
 ddsweep_module(model USES core job data)
-ddsweep_module(linear USES core data dense sparse features)
+ddsweep_module(linear USES core job data dense sparse linalg features model)
 ddsweep_module(ridge USES core job data dense sparse linalg features model linear)
+ddsweep_module(spectral USES core linalg model linear)
+ddsweep_module(logistic USES core linalg model linear)
 ddsweep_module(network USES core job data dense sparse model)
 ddsweep_module(external USES core job data model
   LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -27,7 +28,7 @@ ddsweep_module(store USES core job hdf5 data model
 ddsweep_module(engine USES core job data model store LIBRARIES MPI::MPI_CXX)
 ddsweep_module(analysis USES core job data model store LIBRARIES Boost::headers)
 
-ddsweep_module(app USES core job hdf5 data features model ridge network external store engine)
+ddsweep_module(app USES core job hdf5 data features model ridge spectral logistic network external store engine)
 ddsweep_embed(ddsweep_app kMpiScript ${PROJECT_SOURCE_DIR}/slurm/mpi.sbatch)
 ddsweep_embed(ddsweep_app kArrayScript ${PROJECT_SOURCE_DIR}/slurm/array.sbatch)
 ddsweep_embed(ddsweep_app kMergeScript ${PROJECT_SOURCE_DIR}/slurm/merge.sbatch)

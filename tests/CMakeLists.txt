@@ -4,12 +4,13 @@ file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(unit_tests PRIVATE
-  ddsweep::analysis ddsweep::engine ddsweep::network ddsweep::ridge GTest::gmock_main)
+  ddsweep::analysis ddsweep::engine ddsweep::network ddsweep::ridge ddsweep::spectral
+  ddsweep::logistic GTest::gmock_main)
 # The tests' own code is short-lived glue: optimising it would take longer than it saves.
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(module Core Job Data Dense Linalg Features Ridge Network Store Engine Analysis)
+foreach(module Core Job Data Dense Linalg Features Ridge Linear Network Store Engine Analysis)
   add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${module}*:*/${module}*)
   set_tests_properties(unit.${module} PROPERTIES
     LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)

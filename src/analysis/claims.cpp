@@ -139,7 +139,9 @@ Outcome drop_follows_switch(const Curve& slice, std::span<const Experiment> /*ot
     const Curve curve = slice.where(paper::kSwitchPoint, point);
     const std::vector<double> widths = curve.values(kWidth);
     const auto at_switch = std::ranges::lower_bound(widths, point);
-    const auto at_threshold = std::ranges::lower_bound(widths, curve.threshold().nominal);
+    const Threshold threshold = curve.threshold();
+    const auto at_threshold = std::ranges::lower_bound(
+        widths, threshold.is_by_error ? threshold.place : threshold.nominal);
     // The first network is never grown, so a switch at the second changes nothing that was.
     if (at_switch - widths.begin() < 2 || at_switch == widths.end() ||
         at_threshold == widths.begin() || at_threshold == widths.end() ||
@@ -167,7 +169,7 @@ Outcome wider_is_better(const Curve& slice, std::span<const Experiment> /*others
   // Stopping early is meant to keep it from interpolating, so the count only marks a middle width.
   const double middle = curve.threshold().nominal;
   return {curve,
-          {weigh("factor on the test loss as the width doubles",
+          {weigh(fmt::format("factor on the {} as the width doubles", metric_words(curve.metric())),
                  curve.per_doubling(curve.metric(), 1, curve.floor()), kBelow),
            compare(curve, curve.beyond(middle), curve.near(middle), kBelow)}};
 }

@@ -55,6 +55,9 @@ Curve::Curve(const Frame& frame, Name along)
       points_(frame.points()),
       thresholds_(std::make_shared<Thresholds>(frame, points_, along)) {
   std::erase_if(points_, [](Point point) { return representative(point).missing; });
+  // An infinite width is no place on a curve of widths.
+  const auto is_limit = [](Point point) { return representative(point).resolved.is_infinite(); };
+  if (!std::ranges::all_of(points_, is_limit)) std::erase_if(points_, is_limit);
   std::ranges::stable_sort(points_, {}, [&](Point point) { return place_of(point); });
 }
 
@@ -76,7 +79,9 @@ Curve Curve::at_least_value(Name axis) const {
     return *this;
   }
   const auto value_of = [&](Point point) { return representative(point).resolved[axis]; };
-  return where(axis, representative(std::ranges::min(points_, {}, value_of)).at(axis));
+  const bool frees = axis == paper::kTime || axis == paper::kComponents;
+  const auto [least, most] = std::ranges::minmax(points_, {}, value_of);
+  return where(axis, representative(frees ? most : least).at(axis));
 }
 
 Curve Curve::least_regularised() const {
@@ -132,7 +137,7 @@ Threshold Curve::threshold() const { return thresholds_->of(representative(point
 
 double Curve::reached_threshold() const {
   const auto [nominal, place, is_reached, is_by_error] = threshold();
-  if (std::isnan(nominal)) {
+  if (std::isnan(is_by_error ? place : nominal)) {
     throw NotTested(fmt::format("add values of {} on both sides of the threshold",
                                 frame_->axis(along_).name()));
   }

@@ -23,7 +23,7 @@ class Curve {
 
   /// The value may be as it was asked for, or the number that that stands for.
   [[nodiscard]] Curve where(Name axis, Value value) const;
-  /// The same curve, for an axis that its model lacks.
+  /// The same curve, for an axis that its model lacks. Of a time or components, it takes the most.
   [[nodiscard]] Curve at_least_value(Name axis) const;
   /// With the least value of each key of [sweep] that is still open, but for the sizes.
   [[nodiscard]] Curve least_regularised() const;

@@ -17,9 +17,11 @@ namespace ddsweep {
 
 void add_exact_risk(Frame& frame) {
   constexpr double kNegligiblePenalty = 1e-6;
-  const auto has_formula = [](const Record& record) {
-    return record.cell[kDimension].is_used() && record.cell[paper::kFeatures].is("identity") &&
-           record.cell[paper::kBias].is("false");
+  const auto has_formula = [&](const Record& record) {
+    const bool has_real_labels = frame.headers[record.origin].shape.outputs == 1;
+    return has_real_labels && record.cell[kSpectrum] == 0.0 && record.cell[kSignal] == 0.0 &&
+           record.resolved[paper::kPenalty].is_used() &&
+           record.cell[paper::kFeatures].is("identity") && record.cell[paper::kBias].is("false");
   };
   const auto is_generated = [](const Header& header) { return header.values.contains(kDimension); };
   if (std::ranges::none_of(frame.headers, is_generated) ||
@@ -35,7 +37,7 @@ void add_exact_risk(Frame& frame) {
                         {variance, "variance, in theory"}});
   for (Record& record : frame.records) {
     if (!has_formula(record) || record.number(paper::kRadius) > 0 ||
-        record.number(paper::kPenalty) > kNegligiblePenalty) {
+        paper::scaled_penalty(record.resolved) > kNegligiblePenalty) {
       continue;
     }
     const double n = record.number(kSamples);

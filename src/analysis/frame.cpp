@@ -151,7 +151,7 @@ Frame make_frame(std::vector<NamedResults> files, const Selection& selection) {
   }
   settle_words(frame);
   add_exact_risk(frame);
-  if (selection.penalty_by) keep_best_penalties(frame, *selection.penalty_by);
+  if (!selection.best.empty()) keep_best(frame, selection.best, selection.by);
   add_bias_and_variance(frame);
   return frame;
 }

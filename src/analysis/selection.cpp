@@ -174,34 +174,57 @@ bool can_choose_penalty(const Frame& frame) {
   return frame.has_metric(paper::kLooMse) && frame.values_of(paper::kPenalty).size() > 1;
 }
 
-void keep_best_penalties(Frame& frame, const std::string& estimate) {
-  if (estimate != "loo_mse" && estimate != "gcv_mse") {
-    refuse("choose the penalty by loo_mse or gcv_mse, not '{}'", estimate);
+void keep_best(Frame& frame, std::string_view names, const std::string& column) {
+  if (!frame.has_metric(Name(column)) &&
+      (column.starts_with("validation_") || column == "loo_mse" || column == "gcv_mse")) {
+    refuse("these results have no {}; run with {}", column,
+           column.starts_with("validation_") ? "measure.validation = 1000"
+                                             : "measure.diagnostics = true");
   }
-  const Name score(estimate);
-  if (!frame.has_metric(score)) {
-    refuse("these results have no {}; run with measure.diagnostics = true", estimate);
-  }
-  const Name chosen("chosen_penalty");
-  frame.metrics.push_back({chosen, "the penalty with the least " + estimate});
-  auto without_penalty =
-      once_per_setting([](const Cell& cell) { return cell.with(paper::kPenalty, {}); });
-  std::map<Cell, Record> best;
-  for (Record& record : frame.records) {
-    record.set(chosen, record.cell[paper::kPenalty].number());
-    record.cell = without_penalty(record.cell).at(record.cell.width(), record.cell.seed());
-    // A choice among only some of the penalties would pass for the real one.
-    record.missing = record.missing || (record.ok() && std::isnan(record[score]));
-    const auto [place, is_new] = best.try_emplace(record.cell, record);
-    Record& kept = place->second;
-    if (!is_new && kept.measured() && (!record.measured() || record[score] < kept[score])) {
-      kept = std::move(record);
+  const Name score = frame.metric_named(column);
+  if (column.starts_with("test_")) say("warning: choosing by {} flatters the test results", column);
+  std::vector<Name> axes;
+  std::vector<Name> chosen;
+  for (const std::string_view name : split(names, ',')) {
+    const Parameter& axis = frame.axis(axes.emplace_back(frame.axis_named(name)));
+    if (axis.key == kSeed) refuse("--best cannot choose a seed");
+    chosen.emplace_back("chosen_" + axis.name());
+    if (axis.is_number() && !frame.has_metric(chosen.back())) {
+      frame.metrics.push_back(
+          {chosen.back(), fmt::format("the {} with the least {}", axis.name(), column)});
     }
   }
+  // An axis that moves with a chosen one is chosen with it.
+  std::vector<Name> dropped = axes;
+  for (const Name other : frame.dimensions) {
+    const auto moves_with = [&](Name key) {
+      return frame.are_zipped(key, other) ||
+             std::ranges::count(frame.axis(other).used_if, key, &Condition::key) > 0;
+    };
+    if (std::ranges::any_of(axes, moves_with)) dropped.push_back(other);
+  }
+  if (std::ranges::any_of(dropped, is_size)) dropped.insert(dropped.end(), {kWidth, kRatio});
+  const auto is_dropped = [&](Name key) { return std::ranges::count(dropped, key) > 0; };
+  auto rest_of = once_per_setting([&](const Cell& cell) { return cell.without(dropped); });
+  std::map<std::pair<Cell, double>, Record> best;
+  for (Record& record : frame.records) {
+    for (std::size_t i = 0; i < axes.size(); ++i) record.set(chosen[i], record.number(axes[i]));
+    const Cell& rest = rest_of(record.cell);
+    record.cell = rest.at((is_dropped(kWidth) ? rest : record.cell).width(), record.cell.seed());
+    if (is_dropped(kMoment)) record.moment = 0;
+    // A choice among only some of the cells would pass for the real one.
+    record.missing = record.missing || (record.ok() && std::isnan(record[score]));
+    const auto [place, is_new] = best.try_emplace({record.cell, record.moment}, record);
+    Record& kept = place->second;
+    const bool is_better = record.ok() && (!kept.ok() || record[score] < kept[score]);
+    if (!is_new && !kept.missing && (record.missing || is_better)) kept = std::move(record);
+  }
   frame.records.clear();
-  for (auto& [cell, record] : best) frame.records.push_back(std::move(record));
-  std::erase(frame.dimensions, paper::kPenalty);
-  std::erase_if(frame.axes, [](const Parameter& axis) { return axis.key == paper::kPenalty; });
+  for (auto& [key, record] : best) frame.records.push_back(std::move(record));
+  frame.sort_records();
+  std::erase_if(frame.dimensions, is_dropped);
+  std::erase_if(frame.axes,
+                [&](const Parameter& axis) { return is_dropped(axis.key) && !is_size(axis.key); });
 }
 
 }  // namespace ddsweep

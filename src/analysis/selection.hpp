@@ -13,6 +13,7 @@ void keep_where(Frame& frame, std::string_view condition);
 /// Puts its number in place of each word, such as `threshold`, that means only one in the frame.
 void settle_words(Frame& frame);
 
-void keep_best_penalties(Frame& frame, const std::string& estimate);
+/// `names` is a list of axes.
+void keep_best(Frame& frame, std::string_view names, const std::string& column);
 
 }  // namespace ddsweep

@@ -13,7 +13,7 @@ constexpr double kSlack = 1.05;  // a measured threshold this near the nominal o
 constexpr double kFarCapacity = 3;
 
 bool has_small_penalty(Point point) {
-  return representative(point).cell[paper::kPenalty].number() <= paper::kSmallPenalty;
+  return paper::scaled_penalty(representative(point).resolved) <= paper::kSmallPenalty;
 }
 
 bool has_cross_entropy(Point point) {
@@ -53,7 +53,7 @@ Threshold threshold_of(const Frame& frame, std::vector<Point> points, Name along
   if (by_error) {
     const bool is_seen = first != points.begin() && first != points.end();
     const double place = is_seen ? representative(*first).number(along) : kNotMeasured;
-    return {place, place, first != points.end(), true};
+    return {nominal, place, first != points.end(), true};
   }
   if (first == points.end()) {
     const auto is_unknown = [](Point point) {
@@ -109,11 +109,11 @@ bool interpolates(Point point, double scale) {
   if (!(loss <= kFittedShare * scale)) return false;
   if (!has_small_penalty(point) || loss <= kExactShare * scale) return true;
   return record.number(kSamples) * loss <=
-         record.number(paper::kPenalty) * std::pow(summarise(point, kWeightNorm).median, 2);
+         paper::scaled_penalty(record.resolved) * std::pow(summarise(point, kWeightNorm).median, 2);
 }
 
 Thresholds::Thresholds(const Frame& frame, std::span<const Point> points, Name along)
-    : ignored_{along, paper::kPenalty, paper::kRadius} {
+    : ignored_{along, paper::kPenalty, paper::kRadius, paper::kTime, paper::kComponents} {
   const Name asked = is_size(along) ? frame.dimensions.front() : along;
   for (const Name other : frame.dimensions) {
     if (other != asked && frame.are_zipped(asked, other)) ignored_.push_back(other);
@@ -123,11 +123,13 @@ Thresholds::Thresholds(const Frame& frame, std::span<const Point> points, Name a
 
   auto setting_of = once_per_setting([&](const Cell& cell) { return cell.without(ignored_); });
   const auto restraint = [](Point point) {
-    return std::pair(point[0].cell[paper::kPenalty], point[0].cell[paper::kRadius]);
+    const Cell& cell = point[0].cell;
+    return std::tuple(cell[paper::kPenalty], Value(-cell[paper::kTime].number()),
+                      Value(-cell[paper::kComponents].number()), cell[paper::kRadius]);
   };
   std::map<Cell, std::vector<Point>> curves;
   for (const Point point : points) {
-    if (representative(point).missing) continue;
+    if (representative(point).missing || representative(point).resolved.is_infinite()) continue;
     std::vector<Point>& curve = curves[curve_of(setting_of(point[0].cell), point[0].cell)];
     if (!curve.empty() && restraint(point) < restraint(curve[0])) curve.clear();
     if (curve.empty() || restraint(point) == restraint(curve[0])) curve.push_back(point);

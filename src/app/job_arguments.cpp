@@ -2,13 +2,18 @@
 
 #include "ddsweep/external/external_model.hpp"
 #include "ddsweep/job/job_file.hpp"
+#include "ddsweep/logistic/logistic_model.hpp"
 #include "ddsweep/network/network_model.hpp"
 #include "ddsweep/ridge/ridge_model.hpp"
+#include "ddsweep/spectral/spectral_model.hpp"
 
 namespace ddsweep {
 
 void register_own_models() {
   register_model("ridge", make_ridge_model());
+  register_model("flow", make_flow_model());
+  register_model("truncated", make_truncated_model());
+  register_model("logistic", make_logistic_model());
   register_model("network", make_network_model());
   register_model("external", make_external_model());
 }

@@ -66,7 +66,7 @@ Chosen stored_cell(const Arguments& arguments, const std::string& choice) {
     refuse("{} is no longer the data that {} was computed from; name that with --data.source",
            sweep->job[kSource].text(), file);
   }
-  return {sweep, sweep->pick(fmt::format("width={}", cell.width()))};
+  return {sweep, sweep->pick("width=" + cell[kWidth].text())};
 }
 
 Chosen choose_cell(const Arguments& arguments) {
@@ -88,7 +88,7 @@ void add_settings(const Chosen& chosen, Arrays& arrays) {
     const Value value = chosen.cell[parameter.key];
     if (value.is_word()) {
       arrays.texts[parameter.name()] = value.text();
-    } else if (value.is_number() && parameter.is_stored_whole()) {
+    } else if (std::isfinite(value.number()) && parameter.is_stored_whole()) {
       arrays.counts[parameter.name()] = value.whole();
     } else if (value.is_number()) {
       arrays.attributes[parameter.name()] = value.number();

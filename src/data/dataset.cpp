@@ -85,8 +85,8 @@ double variance_of(const Targets& targets) {
 std::string describe(const Dataset& data) {
   std::string text = fmt::format(
       "{}, {}, {}, {}",
-      data.teacher_noise ? "new training examples for each seed"
-                         : counted(data.pool_size(), "training example"),
+      data.generator ? "new training examples for each seed"
+                     : counted(data.pool_size(), "training example"),
       counted(data.test.size(), "test example"), counted(data.shape().inputs, "feature"),
       counted(data.shape().outputs,
               data.test.targets.are_classes() ? "class" : "regression target"));

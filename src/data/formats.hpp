@@ -5,6 +5,7 @@
 #include <string>
 
 #include "data/reading.hpp"
+#include "ddsweep/core/random.hpp"
 
 namespace ddsweep {
 
@@ -38,9 +39,9 @@ void read_label_files(const DataSettings& settings, Reading& reading);
 Dataset make_mnist1d(DataSettings settings);
 
 Dataset make_gaussian(const DataSettings& settings);
-Dataset generate(Index dimension, double noise, Index test_samples);
+Dataset generate(const Generator& generator, Index test_samples);
 
 /// Examples of the Gaussian teacher; a larger count starts with the same ones.
-Examples gaussian_examples(Index dimension, double noise, Index seed, bool for_test, Index count);
+Examples gaussian_examples(const Generator& generator, Index seed, Purpose purpose, Index count);
 
 }  // namespace ddsweep

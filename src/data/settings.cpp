@@ -1,6 +1,7 @@
 #include "ddsweep/data/settings.hpp"
 
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/job/grid.hpp"
 
 namespace ddsweep {
 namespace {
@@ -19,6 +20,7 @@ const Name kScale("data.scale");
 const Name kMissing("data.missing");
 const Name kHeader("data.header");
 const Name kDecimal("data.decimal");
+const Name kLabels("data.labels");
 const Name kCase("data.case");
 
 }  // namespace
@@ -112,6 +114,51 @@ std::vector<Parameter> data_parameters() {
        1e30,
        {},
        kAxis,
+       if_generated},
+      {kSpectrum,
+       "gaussian: input i has a variance in proportion to i to minus this power",
+       kReal,
+       "0",
+       0,
+       20,
+       {},
+       kAxis,
+       if_generated},
+      {kTeacher,
+       "gaussian: linear, or a sum of random relu, tanh, erf or sign units",
+       kWord,
+       "linear",
+       0,
+       0,
+       {"linear", "relu", "tanh", "erf", "sign"},
+       kAxis,
+       if_generated},
+      {kSignal,
+       "gaussian: a linear teacher's coefficient i is in proportion to i to minus this power",
+       kReal,
+       "0",
+       -10,
+       20,
+       {},
+       kAxis,
+       {if_generated[0], {kTeacher, {"linear"}}}},
+      {kTeacherWidth,
+       "gaussian: the units of any other teacher",
+       kWhole,
+       "100",
+       1,
+       1e6,
+       {},
+       kAxis,
+       {if_generated[0], {kTeacher, {"linear"}, true}}},
+      {kLabels,
+       "gaussian: real, or sign for two classes",
+       kWord,
+       "real",
+       0,
+       0,
+       {"real", "sign"},
+       kFixed,
        if_generated}};
 }
 
@@ -136,8 +183,9 @@ DataSettings data_settings(const Job& job) {
           static_cast<Missing>(place_of(kMissing)),
           static_cast<Presence>(place_of(kHeader)),
           static_cast<Decimal>(place_of(kDecimal)),
-          job[kDimension].whole(),
-          job[kNoise].number(),
+          job[kSource].is("gaussian") ? Generator{.has_sign_labels = job[kLabels].is("sign")}.at(
+                                            blocks_of(job).front().setting)
+                                      : Generator{},
           static_cast<Splitting>(place_of(kSplit)),
           static_cast<TargetScaling>(place_of(kTargetScale)),
           static_cast<LetterCase>(place_of(kCase)),

@@ -7,14 +7,12 @@ namespace ddsweep {
 
 bool DataSource::is_for(const Dataset& data, const Cell& cell) const {
   if (data.unsplit) return data.seed == cell.seed();
-  return !data.teacher_noise ||
-         (data.shape() == shape(cell) && data.teacher_noise == cell[kNoise].number());
+  return !data.generator || data.generator == data.generator->at(cell);
 }
 
 Shape DataSource::shape(const Cell& cell) const {
   const Shape shape = first_->shape();
-  return {first_->teacher_noise ? cell[kDimension].whole() : shape.inputs, shape.outputs,
-          shape.layout};
+  return {first_->generator ? cell[kDimension].whole() : shape.inputs, shape.outputs, shape.layout};
 }
 
 double DataSource::extra_bytes(const Cell& cell) const {
@@ -32,8 +30,9 @@ std::shared_ptr<const SharedData> DataSource::of(const Cell& cell) const {
   }
   lock.unlock();
   auto data = std::make_shared<const SharedData>(
-      first_->unsplit ? split_for(first_->unsplit, cell.seed())
-                      : generate(shape(cell).inputs, cell[kNoise].number(), first_->test.size()));
+      first_->unsplit
+          ? split_for(first_->unsplit, cell.seed())
+          : generate(first_->generator.value_or(Generator{}).at(cell), first_->test.size()));
   lock.lock();
   alive_.emplace_back(recent_.emplace_front(data));
   // What models derive from a data set takes up to twice as much again.

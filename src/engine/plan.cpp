@@ -17,7 +17,9 @@ namespace {
 bool has_several_data_sets(const Sweep& sweep) {
   const Job& job = sweep.job;
   if (sweep.data.first().unsplit) return job.list(kSeed).back() != 0.0;
-  return job.list(kDimension).size() + job.list(kNoise).size() > 2;
+  return std::ranges::any_of(job.schema->parameters, [&](const Parameter& one) {
+    return one.key->starts_with("data.") && job.list(one.key).size() > 1;
+  });
 }
 
 // A row as it is held, and twice more in the bytes of a file.
@@ -220,7 +222,7 @@ void require_memory(const Plan& plan, std::optional<double> task_bytes) {
     refuse(
         "the job needs {} of memory for width {} with {}, but only {} is available{}; lower one "
         "of them, or ask for more memory",
-        bytes_text(beside + task.estimate.bytes), task.cells.back().width(),
+        bytes_text(beside + task.estimate.bytes), task.cells.back()[kWidth].text(),
         counted(std::ranges::max(task.cells, {}, &Cell::samples).samples(), "sample"),
         bytes_text(std::max(beside + room, 0.0)),
         std::isinf(available_address_space())

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "ddsweep/core/error.hpp"
 #include "features/maps.hpp"
 
 namespace ddsweep {
@@ -14,7 +15,12 @@ struct KnownMap {
 
 std::map<std::string, KnownMap>& known_maps() {
   static std::map<std::string, KnownMap> maps{
-      {"relu", {make_relu_map, {.reads_training_set = false, .suits_float = true}}},
+      {"relu", {make_unit_map, {.reads_training_set = false, .suits_float = true}}},
+      {"linear", {make_unit_map, {.reads_training_set = false}}},
+      {"tanh", {make_unit_map, {.reads_training_set = false}}},
+      {"erf", {make_unit_map, {.reads_training_set = false}}},
+      {"pca", {make_pca_map, {.reads_training_set = false}}},
+      {"legendre", {make_legendre_map, {.reads_training_set = false, .projects = false}}},
       {"fourier", {make_fourier_map, {.reads_training_set = false, .suits_float = true}}},
       {"forest", {make_forest_map, {.projects = false, .reads_table = true}}},
       {"identity", {make_identity_map, {.reads_training_set = false, .projects = false}}}};
@@ -63,15 +69,38 @@ std::vector<std::string> feature_map_names() {
 FeatureTraits feature_traits(const std::string& name) { return known_maps().at(name).traits; }
 
 std::optional<Index> last_width(const FeatureSettings& settings, Shape shape) {
-  if (settings.features != "identity") return std::nullopt;
+  if (settings.features != "identity" && settings.features != "pca") return std::nullopt;
   return shape.inputs + (settings.bias ? 1 : 0);
+}
+
+void check_features(const FeatureSettings& settings, Shape shape, const Dataset& data) {
+  constexpr Index kMostPcaInputs = 10'000;
+  if (settings.features == "legendre" && shape.inputs != 1) {
+    refuse(
+        "legendre features are polynomials of one input, and this data has {}; drop the others "
+        "with data.ignore",
+        shape.inputs);
+  }
+  if (settings.features == "pca" && data.generator) {
+    refuse(
+        "the principal components of gaussian data are its inputs, largest first; use identity "
+        "features");
+  }
+  if (settings.features == "pca" && shape.inputs > kMostPcaInputs) {
+    refuse("pca features take at most {}, and this data has {}", counted(kMostPcaInputs, "input"),
+           shape.inputs);
+  }
+}
+
+std::unique_ptr<FeatureMap> with_bias(std::unique_ptr<FeatureMap> map) {
+  return std::make_unique<WithBias>(std::move(map));
 }
 
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request) {
   const FeatureFactory& factory = known_maps().at(request.settings.features).factory;
   if (!request.settings.bias) return factory(request);
-  return std::make_unique<WithBias>(
-      factory({request.settings, request.train, request.seed, request.count - 1}));
+  return with_bias(
+      factory({request.settings, request.train, request.seed, request.count - 1, request.data}));
 }
 
 }  // namespace ddsweep

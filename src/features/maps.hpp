@@ -17,7 +17,12 @@ class FeatureMapOf : public FeatureMap {
   }
 };
 
-std::unique_ptr<FeatureMap> make_relu_map(const FeatureRequest& request);
+/// Puts a constant column before the map's own.
+std::unique_ptr<FeatureMap> with_bias(std::unique_ptr<FeatureMap> map);
+
+std::unique_ptr<FeatureMap> make_unit_map(const FeatureRequest& request);
+std::unique_ptr<FeatureMap> make_pca_map(const FeatureRequest& request);
+std::unique_ptr<FeatureMap> make_legendre_map(const FeatureRequest& request);
 std::unique_ptr<FeatureMap> make_fourier_map(const FeatureRequest& request);
 std::unique_ptr<FeatureMap> make_forest_map(const FeatureRequest& request);
 std::unique_ptr<FeatureMap> make_identity_map(const FeatureRequest& request);

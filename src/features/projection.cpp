@@ -8,9 +8,9 @@
 namespace ddsweep {
 namespace {
 
-template <typename T>
+template <typename T, typename Direction>
 void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
-                    ConstViewOf<float> directions, T floor, ViewOf<T> out) {
+                    ConstViewOf<Direction> directions, T floor, ViewOf<T> out) {
   const Index widest = widest_tile<T>();
   const Index end_row = first_row + out.rows();
   AlignedVector<T> tile_memory(round_up(directions.rows(), kRun) * widest);
@@ -20,7 +20,8 @@ void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
     const Index width = round_up(used, simd_lanes<T>());
     Eigen::Map<MatrixOf<T>> tile(tile_memory.data(), round_up(directions.rows(), kRun), width);
     if (used < widest) tile.setZero();
-    tile.topLeftCorner(directions.rows(), used) = directions.middleCols(column, used).cast<T>();
+    tile.topLeftCorner(directions.rows(), used) =
+        directions.middleCols(column, used).template cast<T>();
     for (Index row = first_row, count = 0; row < end_row; row += count) {
       const SparseChunk<T>& chunk = chunks[row / kChunkRows];
       count = std::min(chunk.rows - row % kChunkRows, end_row - row);
@@ -33,8 +34,9 @@ void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
   }
 }
 
-template <typename T>
-void project_dense(ConstViewOf<T> inputs, ConstViewOf<float> directions, T floor, ViewOf<T> out) {
+template <typename T, typename Direction>
+void project_dense(ConstViewOf<T> inputs, ConstViewOf<Direction> directions, T floor,
+                   ViewOf<T> out) {
   constexpr Index kColumns = 1024;  // bounds the converted copy of the directions
   for (Index column = 0; column < out.cols(); column += kColumns) {
     auto block = out.middleCols(column, std::min(kColumns, out.cols() - column));
@@ -45,6 +47,19 @@ void project_dense(ConstViewOf<T> inputs, ConstViewOf<float> directions, T floor
 }
 
 }  // namespace
+
+template <typename T, typename Direction>
+void project(const Inputs& inputs, Index first_row, ConstViewOf<Direction> directions, T floor,
+             ViewOf<T> out) {
+  if (inputs.prefers_sparse()) {
+    project_sparse<T, Direction>(inputs.chunks<T>(), first_row, directions, floor, out);
+  } else {
+    project_dense<T, Direction>(inputs.dense<T>().middleRows(first_row, out.rows()), directions,
+                                floor, out);
+  }
+}
+
+template void project<double, double>(const Inputs&, Index, ConstView, double, View);
 
 Projection::Projection(Index dimension, Index seed, Index count,
                        const std::function<double(double)>& scale)
@@ -69,12 +84,8 @@ Projection::Projection(Index dimension, Index seed, Index count,
 
 template <typename T>
 void Projection::apply(const Inputs& inputs, Corner corner, T floor, ViewOf<T> out) const {
-  const auto directions = directions_.middleCols(corner.column, out.cols());
-  if (inputs.prefers_sparse()) {
-    project_sparse<T>(inputs.chunks<T>(), corner.row, directions, floor, out);
-  } else {
-    project_dense<T>(inputs.dense<T>().middleRows(corner.row, out.rows()), directions, floor, out);
-  }
+  project<T, float>(inputs, corner.row, directions_.middleCols(corner.column, out.cols()), floor,
+                    out);
 }
 
 // Each product's running sum is rounded by itself. The rounding of the inputs reaches all products,

@@ -6,6 +6,12 @@
 
 namespace ddsweep {
 
+/// Writes the products of the examples from `first_row` on with some directions, which are columns.
+/// Each is raised to at least `floor`.
+template <typename T, typename Direction>
+void project(const Inputs& inputs, Index first_row, ConstViewOf<Direction> directions, T floor,
+             ViewOf<T> out);
+
 /// Products of examples with random directions. The directions are rounded to float32, so that
 /// both precisions multiply by the very same ones.
 class Projection {

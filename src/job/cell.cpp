@@ -20,7 +20,7 @@ Cell Cell::with(Name key, Value value) const {
   if (key == kSeed) return at(width_, value.whole());
   if (key == kWidth && has_width() && value.is_number()) return at(value.whole(), seed_);
   Entries entries = *setting_;
-  if (has_width()) entries.insert(entries.begin(), {kWidth, real(width_)});
+  if (has_width()) entries.insert(entries.begin(), {kWidth, (*this)[kWidth]});
   if (const auto found = std::ranges::find(entries, key, &Entry::first); found != entries.end()) {
     found->second = value;
   } else {
@@ -39,7 +39,7 @@ Cell Cell::without(std::span<const Name> keys) const {
 }
 
 std::string Cell::text() const {
-  std::string text = has_width() ? fmt::format("{}={} ", *kWidth, width_) : "";
+  std::string text = has_width() ? fmt::format("{}={} ", *kWidth, (*this)[kWidth].text()) : "";
   for (const auto& [key, value] : *setting_) text += fmt::format("{}={} ", *key, value.text());
   return text + fmt::format("{}={}", *kSeed, seed_);
 }

@@ -216,8 +216,9 @@ Job make_job(std::span<const Schema> schemas, const std::vector<Assignment>& ass
     if (latest[given.key] != &given) continue;
     const Parameter* parameter = schema.find(Name(given.key));
     if (schema.is_open && given.key.starts_with(kOpenSection) && given.value.empty()) continue;
+    const auto has_it = [&](const Schema& one) { return one.find(Name(given.key)) != nullptr; };
+    if (given.value.empty() && std::ranges::any_of(schemas, has_it)) continue;  // the default stays
     if (parameter == nullptr) refuse_key(given, schema, schemas);
-    if (given.value.empty()) continue;  // the default stays
     const bool is_zipped = std::ranges::count(job.zipped, parameter->key) > 0;
     job.values[parameter->key] =
         reading(given, [&] { return read_values(*parameter, given, is_zipped); });

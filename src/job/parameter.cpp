@@ -62,13 +62,14 @@ Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
   std::vector<Parameter> others;
   std::ranges::partition_copy(own, std::back_inserter(swept), std::back_inserter(others),
                               &Parameter::is_always_axis);
-  add({{kWidth,
-        "the model's size: its features, bias included, or hidden units; also `threshold` or `all`",
-        kWhole,
-        "",
-        1,
-        1e8,
-        {"threshold", "all"}},
+  add({{.key = kWidth,
+        .meaning = "the model's size: its features, bias included, or hidden units; also "
+                   "`threshold`, `all` or `inf`",
+        .type = kWhole,
+        .least = 1,
+        .most = 1e8,
+        .words = {"threshold", "all"},
+        .infinity = "inf"},
        {.key = kRatio,
         .meaning = "in place of sweep.width: the width over the threshold width",
         .least = 1e-12,
@@ -100,6 +101,14 @@ Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
         0,
         1e5,
         {},
+        kMeasure},
+       {kValidation,
+        "score this many examples that are in neither the training subset nor the test set",
+        kWhole,
+        "0",
+        0,
+        1e9,
+        {},
         kMeasure}});
   check_declarations(schema);
   return schema;
@@ -111,13 +120,14 @@ Schema make_open_schema(const std::string& kind, const std::vector<Parameter>& o
   schema.is_open = true;
   std::erase_if(schema.parameters, [](const Parameter& one) {
     const bool is_generators = one.role == Parameter::Role::kAxis && one.key->starts_with("data.");
-    return is_generators || one.key == kRatio || one.key == kPredictions;
+    return is_generators || one.key == kRatio || one.key == kPredictions || one.key == kValidation;
   });
   for (Parameter& parameter : schema.parameters) {
     if (parameter.key->starts_with("data.")) parameter.used_if = {{kKind, {kind}, true}};
     if (!parameter.is_always_axis()) continue;
     parameter.fallback.clear();
     parameter.words.clear();
+    parameter.infinity.clear();
   }
   return schema;
 }

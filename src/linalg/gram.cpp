@@ -27,6 +27,15 @@ double Gram::rms_diagonal(Index size) const {
   return diagonal(size).stableNorm() / std::sqrt(real(size));
 }
 
+Columns Gram::dense(Index size) const {
+  auto matrix = large_matrix<Columns>(size, size);
+  for (Index column = 0; column < size; ++column) {
+    for (Index row = 0; row < size; ++row)
+      matrix(row, column) = row < column ? 0 : lower_(row, column);
+  }
+  return matrix;
+}
+
 Eigen::VectorXd Gram::times(const Eigen::VectorXd& x) const {
   Eigen::VectorXd product = Eigen::VectorXd::Zero(x.size());
   for (Index top = 0; top < x.size(); top += kPanel) {

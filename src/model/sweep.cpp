@@ -12,6 +12,14 @@ namespace {
 std::vector<Column> columns_of(const Job& job) {
   std::vector<Column> columns = common_columns();
   std::ranges::move(model_of(job).columns(job), std::back_inserter(columns));
+  if (job[kValidation].whole() > 0) {
+    if (std::ranges::count(columns, kTestCrossEntropy, &Column::name) > 0) {
+      columns.push_back({kValidationCrossEntropy, "mean cross-entropy of the validation examples",
+                         false, "validation cross-entropy"});
+    }
+    columns.push_back({kValidationMse, "validation loss: squared error summed over outputs"});
+    columns.push_back({kValidationError, "share of validation examples misclassified"});
+  }
   for (const Column& column : columns) {
     const auto shares_name = [&](const Parameter& one) {
       return one.role == Parameter::Role::kAxis && one.name() == *column.name;
@@ -48,8 +56,16 @@ Sweep::Sweep(Job given_job, Dataset given_data)
       if (model.dependence(resolved.at(width.whole(), 0)) == Dependence::kNone) break;
       ladders_[resolved.setting()].push_back(width.whole());
     }
-    widest_cells.push_back(resolved.at(widths.back().whole(), 0));
-    widest_ = std::max(widest_, widths.back().whole());
+    const auto finite_end = std::ranges::lower_bound(widths, Value(kInfinity));
+    if (finite_end != widths.begin()) {
+      widest_cells.push_back(resolved.at(finite_end[-1].whole(), 0));
+      widest_ = std::max(widest_, finite_end[-1].whole());
+    }
+    if (finite_end != widths.end()) {
+      if (!model.has_limit())
+        refuse("the {} model has no limit at sweep.width = inf", job.schema->kind);
+      widest_cells.push_back(resolved.at(Cell::kInfiniteWidth, 0));
+    }
     most_samples_ = std::max(most_samples_, resolved.samples());
   }
   for (auto& [setting, ladder] : ladders_) ladder = sorted_set(std::move(ladder));
@@ -63,7 +79,7 @@ Sweep::Sweep(Job given_job, Dataset given_data)
 
 Cell Sweep::resolve_setting(Cell cell) const {
   if (cell[kSamples].is("all")) {
-    if (data.first().teacher_noise) refuse("sweep.samples = all needs data that is not generated");
+    if (data.first().generator) refuse("sweep.samples = all needs data that is not generated");
     cell = cell.with(
         kSamples, real(std::max<Index>(data.first().pool_size() - model.spare_examples(cell), 1)));
   }
@@ -92,7 +108,8 @@ Cell Sweep::resolve_setting(Cell cell) const {
 
 void Sweep::check_fits_data(const Cell& cell) const {
   const Dataset& first = data.first();
-  if (const Index spare = model.spare_examples(cell); cell.samples() + spare > first.pool_size()) {
+  if (const Index spare = model.spare_examples(cell) + job[kValidation].whole();
+      cell.samples() + spare > first.pool_size()) {
     refuse("sweep.samples asks for {}{}, but {} has only {}", cell.samples(),
            spare > 0 ? fmt::format(" and validation for {} more", spare) : "", job[kSource].text(),
            counted(first.pool_size(), "training example"));
@@ -137,6 +154,7 @@ std::optional<std::string> Sweep::missed_threshold() const {
     const Index least = threshold(resolved);
     const Value own_width = resolved[kWidth];
     for (const Value width : block.widths.empty() ? std::span(&own_width, 1) : block.widths) {
+      if (width == kInfinity) continue;
       const std::pair place(width.number() / real(least), least);
       if (place.first < 1) {
         below = std::max(below, place);
@@ -145,6 +163,7 @@ std::optional<std::string> Sweep::missed_threshold() const {
       }
     }
   }
+  if (below.first == 0 && above.first == kInfinity) return std::nullopt;
   const bool is_crossed = below.first > 0 && above.first < kInfinity;
   if (is_crossed && (below.first > 1 / kNear || above.first < kNear)) return std::nullopt;
   return fmt::format(
@@ -176,7 +195,8 @@ std::span<const Index> Sweep::ladder_to(const Cell& cell) const {
 Row Sweep::blank_row(const Cell& cell) const {
   Row row{cell, Values(names_)};
   if (job.schema->is_open) return row;
-  row.set(kParameters, real(model.parameter_count(cell, data.shape(cell))));
+  row.set(kParameters,
+          cell.is_infinite() ? kInfinity : real(model.parameter_count(cell, data.shape(cell))));
   row.set(kThreshold, real(threshold(cell)));
   return row;
 }

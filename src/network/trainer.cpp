@@ -21,6 +21,13 @@ Examples noisy_examples(const Dataset& data, const Cell& cell, Index first, Inde
   return examples.slice(first, count);
 }
 
+Examples measured_examples(const Dataset& data, const Cell& cell, Index count) {
+  Examples examples = draw_validation(data, cell.seed(), count);
+  examples.targets = with_label_noise(std::move(examples.targets), cell.seed(), cell.label_noise(),
+                                      Purpose::kNoisyValidation);
+  return examples;
+}
+
 // Ten epochs to a decade, as far as whole numbers allow.
 bool is_log_spaced(Index epoch) {
   return epoch > 0 &&
@@ -28,18 +35,6 @@ bool is_log_spaced(Index epoch) {
 }
 
 }  // namespace
-
-Values values_of(const Errors& train, const Errors& test, const Weights& weights) {
-  Values values{{kTrainMse, train.mse},
-                {kTestMse, test.mse},
-                {kTrainError, train.error},
-                {kTestError, test.error},
-                {kWeightNorm, norm_of(weights)}};
-  if (std::isnan(test.cross_entropy)) return values;
-  values.set(kTrainCrossEntropy, train.cross_entropy);
-  values.set(kTestCrossEntropy, test.cross_entropy);
-  return values;
-}
 
 Trainer::Trainer(const Sweep& sweep, const Dataset& data, const FloatExamples& test,
                  const Cell& cell)
@@ -50,8 +45,34 @@ Trainer::Trainer(const Sweep& sweep, const Dataset& data, const FloatExamples& t
       threshold_(sweep.threshold(cell)),
       train_(noisy_examples(data, cell, 0, cell.samples())),
       validation_(noisy_examples(data, cell, cell.samples(), regime_.validation_samples)),
+      measured_(measured_examples(data, cell, sweep.job[kValidation].whole())),
       train_set_(train_, data.target_scale, test.inputs.prefers_sparse()),
-      validation_set_(validation_, data.target_scale, test.inputs.prefers_sparse()) {}
+      validation_set_(validation_, data.target_scale, test.inputs.prefers_sparse()),
+      measured_set_(measured_, data.target_scale, test.inputs.prefers_sparse()) {}
+
+std::vector<Values> Trainer::measure(Pack& pack, std::span<const Errors> train,
+                                     std::span<const Errors> test) const {
+  const auto validation =
+      measured_.size() > 0 ? pack.evaluate(measured_set_) : std::vector<Errors>();
+  std::vector<Values> all;
+  for (std::size_t i = 0; i < train.size(); ++i) {
+    Values& values = all.emplace_back(Values{{kTrainMse, train[i].mse},
+                                             {kTestMse, test[i].mse},
+                                             {kTrainError, train[i].error},
+                                             {kTestError, test[i].error},
+                                             {kWeightNorm, norm_of(pack.weights(i))}});
+    const bool is_softmax = !std::isnan(test[i].cross_entropy);
+    if (is_softmax) {
+      values.set(kTrainCrossEntropy, train[i].cross_entropy);
+      values.set(kTestCrossEntropy, test[i].cross_entropy);
+    }
+    if (validation.empty()) continue;
+    values.set(kValidationMse, validation[i].mse);
+    values.set(kValidationError, validation[i].error);
+    if (is_softmax) values.set(kValidationCrossEntropy, validation[i].cross_entropy);
+  }
+  return all;
+}
 
 std::vector<std::int32_t> Trainer::batch_order(Index epoch) const {
   return Random(seed_, Purpose::kBatchOrder, epoch).shuffled(train_.size(), train_.size());
@@ -109,6 +130,7 @@ void Trainer::observe(Pack& pack, std::span<Learner* const> learners) const {
   if (!at_usual_end && !any_due) return;
   const auto train = any_due ? pack.evaluate(train_set_) : std::vector<Errors>();
   const auto test = pack.evaluate(test_set_);
+  const auto measured = any_due ? measure(pack, train, test) : std::vector<Values>();
   for (std::size_t i = 0; i < learners.size(); ++i) {
     Learner& learner = *learners[i];
     if (at_usual_end) {
@@ -116,7 +138,7 @@ void Trainer::observe(Pack& pack, std::span<Learner* const> learners) const {
                             {kShortTestCrossEntropy, test[i].cross_entropy}};
     }
     if (!is_due(&learner)) continue;
-    const Values values = values_of(train[i], test[i], pack.weights(i));
+    const Values& values = measured[i];
     Values& snapshot = learner.history.emplace_back(Values{{kEpoch, real(epoch)}});
     for (const Name name : *values.names()) snapshot.set(name, values[name]);
   }

@@ -40,9 +40,6 @@ struct Learner {
   Values short_test;  ///< after network.epochs, for one that may go on longer
 };
 
-/// The columns of a row or a snapshot that these give.
-Values values_of(const Errors& train, const Errors& test, const Weights& weights);
-
 /// Trains networks that have the same examples, batches and regime.
 class Trainer {
  public:
@@ -53,6 +50,10 @@ class Trainer {
 
   [[nodiscard]] const FloatExamples& train_set() const { return train_set_; }
   [[nodiscard]] std::vector<std::int32_t> batch_order(Index epoch) const;
+
+  /// For each of the pack's networks, the columns that a row and a snapshot have in common.
+  [[nodiscard]] std::vector<Values> measure(Pack& pack, std::span<const Errors> train,
+                                            std::span<const Errors> test) const;
 
   /// Trains those of the learners that are furthest behind, until one of them ends, they catch up
   /// with another, or `pause`, which is asked after each epoch, is true.
@@ -74,8 +75,10 @@ class Trainer {
   Index threshold_;
   Examples train_;
   Examples validation_;
+  Examples measured_;  // for measure.validation, which has no say in training either
   FloatExamples train_set_;
   FloatExamples validation_set_;
+  FloatExamples measured_set_;
 };
 
 }  // namespace ddsweep::network

@@ -190,7 +190,7 @@ Row TrainingTask::row_of(const Position& position) const {
     const Errors test = pack.evaluate(test_, {sweep_.job[kPredictions].whole()}).front();
     row.details.edit().predictions = test.predictions;
     row.details.edit().history = learner.history;
-    row.values.fill_from(values_of(train, test, learner.network.weights()));
+    row.values.fill_from(trainer_.measure(pack, {&train, 1}, {&test, 1}).front());
     row.values.fill_from(learner.short_test);
     row.set(kBestEpoch, real(learner.best_epoch));
     row.set(kDeadUnits, std::accumulate(train.dead_units.begin(), train.dead_units.end(), 0.0));

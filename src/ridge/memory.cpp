@@ -2,25 +2,14 @@
 
 #include <algorithm>
 
-#include "ridge/scorer.hpp"
-#include "ridge/solvers/cost.hpp"
-#include "ridge/solvers/trust.hpp"
+#include "ddsweep/linear/cost.hpp"
+#include "ddsweep/linear/scorer.hpp"
+#include "ddsweep/linear/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 constexpr double kNumber = sizeof(double);
-
-// The examples, in the forms that the feature map multiplies, and the targets.
-double example_bytes(const TaskSize& size, double samples) {
-  const bool is_sparse = size.density < 1 && size.projects;
-  const double dense = size.reads_table ? 0 : kNumber;
-  const double train = size.input_bytes + (is_sparse ? 11 * size.density : dense);
-  const double test = is_sparse ? 17 * size.density : size.may_use_float ? 12 : dense;
-  return real(size.inputs) * (samples * train + real(size.test_samples) * test) +
-         kNumber * (3 * samples * real(size.rhs_count + 1) +
-                    real(size.test_samples * (size.outputs + 12)));
-}
 
 // The solvers take turns, so the hungriest counts.
 double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side) {
@@ -108,4 +97,4 @@ double task_bytes(const TaskSize& size, std::span<const Routes> all, Index held_
          std::min(working / 4, kBlasBytes);
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

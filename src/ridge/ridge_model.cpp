@@ -1,97 +1,49 @@
 #include "ddsweep/ridge/ridge_model.hpp"
 
-#include <cblas.h>
-
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/features/kernel.hpp"
+#include "ddsweep/linear/linear_model.hpp"
+#include "ddsweep/linear/scorer.hpp"
 #include "ridge/measures/measures.hpp"
-#include "ridge/scorer.hpp"
+#include "ridge/solvers/limit.hpp"
 #include "ridge/solvers/solvers.hpp"
 #include "ridge/task_cost.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
-struct KeepWeights final : Sink {
-  void add(const Solution& solution) override { weights = solution.weights; }
-  void add(Family /*family*/) override {}  // one width is never incremental
-  Matrix weights;
-};
-
-const TestSet& test_set_of(const SharedData& data) { return data.derived<TestSet>({}, data); }
-
-// From the job's first data set, so that planning generates no other.
-TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells) {
-  const SharedData& data = sweep.data.first();
-  const FeatureTraits traits = feature_traits(cells.front()[kFeatures].text());
-  const auto [inputs, outputs, layout] = sweep.data.shape(cells.front());
-  const Index blocks = std::ssize(noise_levels_of(cells)) + (any_radius(cells) ? 1 : 0);
-  return {data.test.size(),
-          inputs,
-          test_set_of(data).density,
-          traits.projects,
-          FloatError::is_tried(data.test.size(), inputs, traits),
-          outputs,
-          blocks * outputs,
-          data.test.inputs.bytes.empty() ? 8.0 : 1.0,
-          traits.reads_table};
+// The cells of finite width, and those of the limit, which have no work in common.
+std::pair<std::span<const Cell>, std::span<const Cell>> split_off_limit(
+    std::span<const Cell> cells) {
+  const auto limit = std::ranges::lower_bound(cells, true, {}, &Cell::is_infinite);
+  return {{cells.begin(), limit}, {limit, cells.end()}};
 }
 
-Index held_rows(const Sweep& sweep, std::span<const Routes> routes) {
-  return sweep.job.is_on(kMeasureDiagnostics) ? routes.back().samples
-                                              : rows_to_hold(routes, sweep.widest());
+void check_limit(const Cell& cell) {
+  if (!has_kernel(cell[kFeatures].text())) {
+    refuse(
+        "sweep.width = inf needs features that have a limit, which relu, fourier and linear have, "
+        "and {} has not",
+        cell[kFeatures].text());
+  }
+  if (radius_of(cell) > 0) {
+    refuse("sweep.width = inf needs radius 0, not {}; run the other radii as a job of their own",
+           radius_of(cell));
+  }
 }
 
-/// A cell solved alone, for its weights.
-struct OneCell {
-  OneCell(const Sweep& sweep, const Cell& cell, Index held)
-      : data(sweep.data.of(cell)), test(test_set_of(*data)), setup(*data, test, {&cell, 1}, held) {
-    KeepWeights kept;
-    solve(setup.problem, routes_of({&cell, 1}, size_of(sweep, {&cell, 1})), kept);
-    weights = setup.of_cell(cell, kept.weights);
-  }
-
-  [[nodiscard]] std::vector<double> predict(const Table& table) const {
-    const Inputs inputs(table, test.inputs.prefers_sparse());
-    std::vector<double> values(table.rows * weights.cols());
-    Eigen::Map<Matrix> outputs(values.data(), table.rows, weights.cols());
-    for (Index row = 0; row < table.rows; row += kChunkRows) {
-      Matrix features(std::min(kChunkRows, table.rows - row), weights.rows());
-      setup.map->fill(inputs, {row, 0}, features);
-      outputs.middleRows(row, features.rows()).noalias() = features * weights;
-    }
-    for (Index k = 0; k < weights.cols(); ++k) {
-      outputs.col(k).array() += data->target_scale.centre(k);
-    }
-    return values;
-  }
-
-  std::shared_ptr<const SharedData> data;
-  const TestSet& test;
-  Setup setup;
-  Matrix weights;
-};
-
-class RidgeModel final : public Model {
+class RidgeModel final : public LinearModel {
  public:
   [[nodiscard]] std::vector<Parameter> parameters() const override { return own_parameters(); }
   [[nodiscard]] std::vector<Column> columns(const Job& job) const override {
     return own_columns(job);
   }
-
-  [[nodiscard]] Index parameter_count(const Cell& cell, Shape shape) const override {
-    return cell.width() * shape.outputs;
-  }
-
-  [[nodiscard]] std::optional<Index> widest(const Cell& setting, Shape shape) const override {
-    return last_width(feature_settings(setting), shape);
-  }
+  [[nodiscard]] bool has_limit() const override { return true; }
 
   void check(const Sweep& sweep, const Cell& cell) const override {
-    if (const auto last = widest(cell, sweep.data.shape(cell)); last && cell.width() > *last) {
-      refuse("sweep.width reaches {}, but {} features of this data end at width {}", cell.width(),
-             cell[kFeatures].text(), *last);
-    }
+    if (cell.is_infinite()) check_limit(cell);
+    LinearModel::check(sweep, cell);
     check_measures(sweep, cell);
   }
 
@@ -106,79 +58,59 @@ class RidgeModel final : public Model {
   }
 
   [[nodiscard]] Estimate estimate(const Sweep& sweep, std::span<const Cell> cells) const override {
-    const TaskSize size = size_of(sweep, cells);
-    const std::vector<Routes> routes = routes_of(cells, size);
-    const Estimate solving = cost::task(size, routes, held_rows(sweep, routes), std::ssize(cells));
-    const Estimate measuring = estimate_measures(sweep, cells);
-    return {solving.cost + measuring.cost, solving.bytes + measuring.bytes};
+    const auto [finite, limit] = split_off_limit(cells);
+    const Estimate last = limit.empty() ? Estimate{} : estimate_limit(size_of(sweep, limit), limit);
+    if (finite.empty()) return last;
+    const TaskSize size = size_of(sweep, finite);
+    const std::vector<Routes> routes = routes_of(finite, size);
+    const Estimate solving = task_cost(size, routes, rows_for(sweep, routes), std::ssize(finite));
+    const Estimate measuring = estimate_measures(sweep, finite);
+    return {solving.cost + measuring.cost + last.cost,
+            std::max(solving.bytes + measuring.bytes, last.bytes)};
   }
 
   void run(const Sweep& sweep, std::span<const Cell> cells, Reporter& reporter) const override {
+    const auto [finite, limit] = split_off_limit(cells);
+    if (!finite.empty()) run_with_measures(sweep, finite, reporter);
+    if (!limit.empty() && !reporter.stopping()) LinearModel::run(sweep, limit, reporter);
+  }
+
+ private:
+  static Index rows_for(const Sweep& sweep, std::span<const Routes> routes) {
+    return sweep.job.is_on(kMeasureDiagnostics) ? routes.back().samples
+                                                : rows_to_hold(routes, sweep.widest());
+  }
+
+  [[nodiscard]] Index held_rows(const Sweep& sweep, std::span<const Cell> cells) const override {
+    return cells.front().is_infinite() ? 0
+                                       : rows_for(sweep, routes_of(cells, size_of(sweep, cells)));
+  }
+
+  void solve(const Sweep& sweep, const Setup& setup, std::span<const Cell> cells,
+             Sink& sink) const override {
+    if (cells.front().is_infinite()) return solve_limit(setup, cells, sink);
+    ridge::solve(setup.problem, routes_of(cells, size_of(sweep, cells)), sink);
+  }
+
+  void run_with_measures(const Sweep& sweep, std::span<const Cell> cells,
+                         Reporter& reporter) const {
     const double began = steady_seconds();
     const auto data = sweep.data.of(cells.front());
-    const TestSet& test = test_set_of(*data);
-    const TaskSize size = size_of(sweep, cells);
-    const Setup setup(*data, test, cells, held_rows(sweep, routes_of(cells, size)));
-    Scorer scorer(sweep, setup, test, {cells, size.may_use_float, began}, reporter);
+    const TestSet& test = TestSet::of(*data);
+    const Setup setup(*data, test, cells, held_rows(sweep, cells));
+    Scorer scorer(sweep, setup, *data, {cells, began}, reporter);
     Measurer measurer(sweep, setup, test);
     for (const std::span<const Cell> round : rounds_of(sweep.job, cells)) {
       scorer.set_measures(measurer.measure(round, [&] { return reporter.stopping(); }));
-      solve(setup.problem, routes_of(round, size), scorer);
+      solve(sweep, setup, round, scorer);
       scorer.flush();
     }
-  }
-
-  [[nodiscard]] Fitted fit(const Sweep& sweep, const Cell& cell) const override {
-    const auto solved = std::make_shared<OneCell>(
-        sweep, cell, held_rows(sweep, routes_of({&cell, 1}, size_of(sweep, {&cell, 1}))));
-    Fitted fitted{{}, [solved](const Table& inputs) { return solved->predict(inputs); }};
-    fitted.weights.add("weights", solved->weights);
-    return fitted;
-  }
-
-  [[nodiscard]] Arrays dump(const Sweep& sweep, const Cell& cell) const override {
-    const OneCell solved(sweep, cell, cell.samples());
-    const auto& [data, test, setup, weights] = solved;
-    const Problem& problem = setup.problem;
-
-    Arrays dump;
-    dump.add("train_features", problem.features());
-    dump.add("train_targets", problem.targets);
-    const Index tests = data->test.size();
-    setup.map->fill(test.inputs, {},
-                    Eigen::Map<Matrix>(dump.add_zeros("test_features", tests, cell.width()), tests,
-                                       cell.width()));
-    dump.add("test_targets", test.answers.targets());
-    dump.add("anchor", setup.of_cell(cell, problem.anchor_rhs(cell.width())));
-    dump.add("weights", weights);
-    return dump;
-  }
-
-  // OpenBLAS has two buffers for each thread that it was built for, and before 0.3.25 mishandles
-  // more callers. It maps one for each caller, and tries for ever if it cannot.
-  [[nodiscard]] ThreadLimits thread_limits() const override {
-    constexpr double kLeastBuffers = 50;
-    constexpr double kBufferBytes = 0x1p27 + 0x1p20;
-    double buffers = kLeastBuffers;
-    for (const std::string_view word : split(openblas_get_config(), ' ')) {
-      if (word.starts_with("MAX_THREADS=")) {
-        buffers = std::max(buffers, 2 * to_number(split(word, '=').back()).value_or(0));
-      }
-    }
-    return {"this build of OpenBLAS", std::lround(buffers), kBufferBytes};
-  }
-
-  [[nodiscard]] std::optional<double> seconds_per_cost(const Sweep& /*sweep*/) const override {
-    constexpr Index kSize = 500;
-    const Matrix factor = Matrix::Ones(kSize, kSize);
-    Matrix product = factor;
-    return least_seconds([&] { product.noalias() += factor * factor; }) / (2 * std::pow(kSize, 3));
   }
 };
 
 }  // namespace
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge
 
 std::shared_ptr<const ddsweep::Model> ddsweep::make_ridge_model() {
-  return std::make_shared<ridge::RidgeModel>();
+  return std::make_shared<linear::ridge::RidgeModel>();
 }

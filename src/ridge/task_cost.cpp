@@ -1,14 +1,21 @@
 #include "ridge/task_cost.hpp"
 
+#include "ddsweep/linear/cost.hpp"
+#include "ddsweep/linear/scorer.hpp"
 #include "ridge/memory.hpp"
-#include "ridge/scorer.hpp"
-#include "ridge/solvers/cost.hpp"
 #include "ridge/solvers/dual_plan.hpp"
 
-namespace ddsweep::ridge::cost {
+namespace ddsweep::linear::ridge {
 namespace {
 
-constexpr double kPerNormal = 1000;              // drawing one Gaussian number
+using cost::band_solve;
+using cost::cholesky;
+using cost::kPanels;
+using cost::kPerCall;
+using cost::kPerElement;
+using cost::kPerNormal;
+using cost::padded;
+
 constexpr double kPerWeight = 20 * kPerElement;  // its copies on the way to a row
 constexpr double kFloat = 0.5;
 constexpr double kTransposedProduct = 2.2;  // for each term
@@ -63,7 +70,8 @@ double count_directions(Requests requests, Index rhs_count) {
 
 }  // namespace
 
-Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows, Index cells) {
+Estimate task_cost(const TaskSize& size, std::span<const Routes> all, Index held_rows,
+                   Index cells) {
   const double samples = real(all.back().samples);
   const double tests = real(size.test_samples);
   const double inputs = size.projects ? real(size.inputs) : 0;
@@ -95,4 +103,4 @@ Estimate task(const TaskSize& size, std::span<const Routes> all, Index held_rows
   return estimate;
 }
 
-}  // namespace ddsweep::ridge::cost
+}  // namespace ddsweep::linear::ridge

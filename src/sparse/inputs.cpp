@@ -21,4 +21,14 @@ std::vector<RowSize> measure_rows(const Table& table) {
   return sizes;
 }
 
+Eigen::VectorXd squared_norms_of(const Table& table) {
+  Eigen::VectorXd squares(table.rows);
+  Eigen::VectorXd values(table.columns);
+  for (Index row = 0; row < table.rows; ++row) {
+    table.read_row(row, std::span(values.data(), table.columns));
+    squares[row] = values.squaredNorm();
+  }
+  return squares;
+}
+
 }  // namespace ddsweep

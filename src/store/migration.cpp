@@ -58,11 +58,21 @@ std::vector<Parameter> old_network_parameters() {
           measure_flag(kHistory)};
 }
 
+Parameter choice(const char* key, const std::string& word) {
+  return {.key = Name(key), .type = kWord, .fallback = word, .words = {word}};
+}
+
+std::vector<Parameter> later_generator_axes() {
+  const std::vector<Condition> if_generated{{kSource, {"gaussian"}}};
+  Parameter teacher = choice("data.teacher", "linear");
+  teacher.used_if = if_generated;
+  return {{.key = kSpectrum, .fallback = "0", .used_if = if_generated},
+          teacher,
+          {.key = kSignal, .fallback = "0", .used_if = if_generated}};
+}
+
 std::vector<Parameter> later_network_axes() {
   const Name kernels("network.kernels");
-  const auto choice = [](const char* key, const std::string& word) {
-    return Parameter{.key = Name(key), .type = kWord, .fallback = word, .words = {word}};
-  };
   const auto number = [&](const char* key, const char* value, bool is_for_kernels) {
     return Parameter{.key = Name(key),
                      .type = kWhole,
@@ -210,6 +220,11 @@ void add_later_axes(Header& header) {
   if (header.job.schema->kind == "network") {
     add_axes(header, Name("network.epochs"), later_network_axes());
   }
+  if (header.job.schema->kind == "ridge") {
+    add_axes(header, Name("model.features"), {choice("model.penalty_scale", "none")});
+  }
+  if (header.job.schema->find(kSpectrum) == nullptr)
+    add_axes(header, kSeed, later_generator_axes());
 }
 
 void upgrade_format2(Results& results) {

@@ -68,7 +68,8 @@ class CellReader {
     }
     const auto& [asked, resolved, has_own_width] = last_->second;
     const Index seed = seeds_.empty() ? 0 : std::lround(seeds_[i]);
-    row.resolved = resolved.at(widths_.empty() ? resolved.width() : std::lround(widths_[i]), seed);
+    row.resolved =
+        resolved.at(widths_.empty() ? resolved.width() : Value(widths_[i]).whole(), seed);
     row.cell = asked.at((has_own_width ? asked : row.resolved).width(), seed);
   }
 

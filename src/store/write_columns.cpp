@@ -68,8 +68,9 @@ class ColumnWriter {
                             std::span<const double> values) {
     // Whole numbers have no NaN, and a zero would pass for a measurement. Nor may a fraction be
     // cut.
-    if (type != Type::kFloat64 &&
-        std::ranges::any_of(values, [](double value) { return value != std::trunc(value); })) {
+    if (type != Type::kFloat64 && std::ranges::any_of(values, [](double value) {
+          return value != std::trunc(value) || std::isinf(value);
+        })) {
       type = Type::kFloat64;
     }
     return along_cells(file_.add<double>(name, checksum_(values), type), meaning);

@@ -167,7 +167,7 @@ def test_the_help_holds_a_job_that_works_and_the_docs_hold_every_key():
     text = run("ddsweep --help").stdout
     Path("help.ini").write_text(text[text.index("  [data]"):text.index("A list has")])
     assert "cells    " in run("ddsweep plan help.ini --data.source=images --sweep.samples=9").stdout
-    manual = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("jobs", "data", "networks", "external"))
+    manual = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("jobs", "data", "linear", "networks", "external"))
     keys = [line.split()[0] for line in text[text.index("their defaults"):].splitlines()
             if line.startswith("  ") and line[2] != " "]
     assert len(keys) > 30 and [key for key in keys if f"`{key}`" not in manual] == []

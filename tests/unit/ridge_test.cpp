@@ -1,15 +1,15 @@
 #include <Eigen/Cholesky>
 
 #include "ddsweep/linalg/narrow_product.hpp"
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/measures/measures.hpp"
 #include "ridge/solvers/dual_plan.hpp"
 #include "ridge/solvers/lanczos.hpp"
 #include "ridge/solvers/solvers.hpp"
-#include "ridge/solvers/trust.hpp"
 #include "ridge_reference.hpp"
 #include "support.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 double mean_loss(const Matrix& outputs, const Matrix& targets) {
@@ -20,7 +20,8 @@ double mean_loss(const Matrix& outputs, const Matrix& targets) {
 struct Posed {
   Posed(const Dataset& data, const Cell& cell) {
     const TestSet test(data);
-    const Setup setup(data, test, {&cell, 1}, cell.samples());
+    const SharedData shared(data);
+    const Setup setup(shared, test, {&cell, 1}, cell.samples());
     features = setup.problem.features();
     targets = setup.problem.targets;
     anchor = setup.of_cell(cell, setup.problem.anchor_rhs(cell.width()));
@@ -319,4 +320,4 @@ TEST(RidgeLanczos, HoldsTheWeightsToItsToleranceOrSaysThatItDidNot) {
 }
 
 }  // namespace
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

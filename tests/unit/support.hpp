@@ -15,8 +15,10 @@
 #include "ddsweep/data/dataset.hpp"
 #include "ddsweep/engine/aliases.hpp"
 #include "ddsweep/engine/tasks.hpp"
+#include "ddsweep/logistic/logistic_model.hpp"
 #include "ddsweep/network/network_model.hpp"
 #include "ddsweep/ridge/ridge_model.hpp"
+#include "ddsweep/spectral/spectral_model.hpp"
 
 namespace ddsweep {
 
@@ -29,6 +31,9 @@ inline std::vector<Schema> test_schemas() {
   static std::once_flag once;  // some tests make jobs in several threads
   std::call_once(once, [] {
     register_model("ridge", make_ridge_model());
+    register_model("flow", make_flow_model());
+    register_model("truncated", make_truncated_model());
+    register_model("logistic", make_logistic_model());
     register_model("network", make_network_model());
   });
   return model_schemas("ridge");

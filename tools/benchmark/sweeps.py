@@ -98,6 +98,12 @@ def two_ranks(bench: Bench, *overrides: str) -> Comparison:
             bench.ours("ridge", *overrides, launcher=("mpirun", "-n", "2")))
 
 
+def linear(bench: Bench, kind: str, *overrides: str, shape: Shape | None = None, **constants: object) -> Comparison:
+    data, more = bench.data(shape)
+    return ("scikit-learn" if kind == "logistic" else "SciPy", bench.peer("linear", kind, **constants, **more),
+            bench.ours(kind, *data, *overrides))
+
+
 def network(bench: Bench, *overrides: str, **constants: object) -> Comparison:
     return "JAX", bench.peer("network", "jax", **constants), bench.ours("network", *overrides)
 
@@ -132,6 +138,7 @@ def deep(bench: Bench, widths: Sequence[int], epochs: int, image: tuple[int, ...
 
 
 TWO_CLASSES = Shape(rows=5000, classes=2)
+DENSE_TWO_CLASSES = Shape(rows=5000, classes=2, dense=True)
 HUNDRED_CLASSES = Shape(rows=5000, classes=100)
 LARGE_IMAGES = Shape(rows=5000, inputs=3072, dense=True)
 MILLION_ROWS = Shape(rows=1_000_001, inputs=40, dense=True)
@@ -166,6 +173,18 @@ CASES: dict[str, Callable[[Bench], Comparison]] = {
     "ridge-diagnostics": lambda b: (
         "RidgeCV", b.peer("ridge", "ridgecv"),
         b.ours("ridge", "--sweep.radius=0", "--measure.diagnostics=true")),
+    "kernel": lambda b: ("SciPy", b.peer("linear", "kernel"), b.ours("kernel")),
+    "kernel-3000-samples": lambda b: linear(b, "kernel", listed("samples", (300, 3000)), KERNEL_SAMPLES=(300, 3000)),
+    "kernel-dense-2-classes": lambda b: linear(b, "kernel", listed("samples", (1000, 4000)), shape=DENSE_TWO_CLASSES,
+                                               KERNEL_SAMPLES=(1000, 4000)),
+    "flow": lambda b: ("SciPy", b.peer("linear", "flow"), b.ours("flow")),
+    "flow-500-samples": lambda b: linear(b, "flow", "--sweep.samples=500", FLOW_SAMPLES=500),
+    "flow-dense-2-classes": lambda b: linear(b, "flow", "--sweep.samples=1500", shape=DENSE_TWO_CLASSES, FLOW_SAMPLES=1500),
+    "logistic": lambda b: ("scikit-learn", b.peer("linear", "logistic"), b.ours("logistic")),
+    "logistic-500-samples": lambda b: linear(b, "logistic", "--sweep.samples=500", LOGISTIC_SAMPLES=500),
+    "logistic-2-classes": lambda b: linear(b, "logistic", shape=TWO_CLASSES),
+    "logistic-dense": lambda b: linear(b, "logistic", "--sweep.samples=1000", listed("width", (30, 300, 1500)),
+                                       shape=Shape(rows=5000, dense=True), LOGISTIC_SAMPLES=1000, LOGISTIC_WIDTHS=(30, 300, 1500)),
     "network": network,
     "network-chain": lambda b: network(b, "--sweep.switch_point=never"),
     "network-switch-points": switch_points,

@@ -28,13 +28,19 @@ def main() -> int:
         parser.error(f"{options.results} has no row for this cell")
 
     if "train_features" in dump:
-        cell = reference.RidgeCell(dump["train_targets"], dump["anchor"], settings["penalty"])
+        kind = next((kind for key, kind in (("time", "flow"), ("components", "truncated")) if key in settings),
+                    "limit" if settings["width"] == np.inf else "ridge" if "radius" in settings else "logistic")
+        scale = settings.get("penalty_scale", b"none")
+        by_width = scale in (b"width", b"both")
+        penalty = settings.get("time", settings.get("components", settings.get("penalty")))
+        penalty *= settings["samples"] if scale in (b"samples", b"both") else 1
+        penalty *= settings["width"] if by_width and kind != "limit" else 1
+        cell = reference.RidgeCell(dump["train_targets"], dump["anchor"], penalty, kind)
         norms = np.linalg.norm(cell.anchor, axis=0) * dump.get("target_factors", 1)
-        if not np.allclose(norms, settings["radius"], rtol=1e-9):
+        if not np.allclose(norms, settings.get("radius", 0), rtol=1e-9):
             parser.error("the anchor's norm is not the radius")
-        accuracy = reference.RIDGE_ACCURACY
-        expected = next(reference.ridge_values(dump["train_features"], dump["test_features"],
-                                               dump["test_targets"], [cell]))
+        accuracy = reference.LOGISTIC_ACCURACY if kind == "logistic" else reference.RIDGE_ACCURACY
+        expected = reference.linear_values(kind, dump, [cell], by_width)[0]
     else:
         accuracy = reference.NETWORK_ACCURACY
         is_plain = all(settings.get(name) == value for name, value in PLAIN_NETWORK.items())

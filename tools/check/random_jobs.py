@@ -1,4 +1,4 @@
-"""Random ridge jobs on data that is awkward but ordinary."""
+"""Random jobs of linear fits on data that is awkward but ordinary."""
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -146,3 +146,38 @@ def draw_job(seed: int) -> RandomJob:
         {"x_train": x[:train], "y_train": y[:train], "x_test": x[train:], "y_test": y[train:]},
         {key: str(value).strip("[]") for key, value in settings.items()},
         ", ".join([shape, features, f"{inputs} inputs", task, *(flaw.__name__ for flaw in flaws)]))
+
+
+def draw_job_of(kind: str, seed: int) -> RandomJob:
+    """The ridge job of this seed, turned into one of another kind. `limit` is ridge at infinite width."""
+    job, rng = draw_job(seed), np.random.default_rng([seed, 1])
+    if kind == "ridge":
+        return job
+    changes: dict[str, object] = {"measure.diagnostics": None, "model.kind": kind}
+    if job.settings["model.features"] == "relu":
+        changes["model.features"] = pick(rng, "relu", "linear") if kind == "limit" else pick(rng, "relu", "tanh", "erf", "linear")
+    if kind == "flow":
+        changes |= {"sweep.penalty": None, "sweep.time": some(rng, [0, 1e-6, 1e-3, 0.1, 1, 30, 1e3, 1e5, 1e8, 1e12], 5)}
+    elif kind == "truncated":
+        changes |= {"sweep.penalty": None, "sweep.components": some(rng, [1, 2, 3, 7, 20, 50, 120, 300, 5000], 4)}
+    elif kind == "limit":
+        changes |= {"model.kind": "ridge", "sweep.width": "inf", "sweep.radius": 0, "model.leaves": None,
+                    "model.penalty_scale": pick(rng, "none", "width", "width")}
+        if job.settings["model.features"] in ("forest", "identity"):
+            changes["model.features"] = pick(rng, "relu", "fourier", "linear")
+    else:
+        # The reference holds the whole Hessian, so these stay small.
+        labels = np.concatenate([job.arrays["y_train"], job.arrays["y_test"]])
+        if job.settings["data.task"] == "regression":
+            labels = (labels[:, 0] > np.median(labels[:, 0])).astype(int)
+        labels[:2] = 0, 1
+        job.arrays["y_train"], job.arrays["y_test"] = np.split(labels, [len(job.arrays["x_train"])])
+        counts, widths = (list(map(int, job.settings[f"sweep.{axis}"].split(","))) for axis in ("samples", "width"))
+        changes |= {"data.task": "classification", "sweep.radius": None, "model.anchor": None,
+                    "sweep.samples": min(max(counts), 500 // labels.max() if labels.max() > 2 else 200),
+                    "sweep.width": some(rng, widths, 3), "sweep.penalty": some(rng, [1e-8, 1e-6, 1e-4, 0.01, 1, 100], 3)}
+    for key, value in changes.items():
+        job.settings[key] = "" if value is None else str(value).strip("[]")
+    job.settings = {key: value for key, value in job.settings.items() if value}
+    job.description += f", as {kind} on {job.settings['model.features']}"
+    return job

@@ -27,7 +27,9 @@ class XAxis {
       : frame_(frame), layout_(layout) {
     const Parameter& axis = frame.axis(layout.along);
     const auto is_endless = [&](Point point) { return point[0].at(layout.along) == kInfinity; };
-    if (!layout.x_metric && (!axis.is_number() || std::ranges::any_of(points, is_endless))) {
+    const bool has_words = is_size(layout.along) ? std::ranges::all_of(points, is_endless)
+                                                 : std::ranges::any_of(points, is_endless);
+    if (!layout.x_metric && (!axis.is_number() || has_words)) {
       words_ = frame.values_of(layout.along);
     } else {
       thresholds_.emplace(frame, points,
@@ -39,6 +41,11 @@ class XAxis {
     put_in_order(points, [&](const Record& record) { return position(record); });
     Line line{curve};
     for (const Point point : points) {
+      if (is_size(layout_.along) && words_.empty() &&
+          representative(point).resolved.is_infinite()) {
+        line.limit = point;
+        continue;
+      }
       const double x = !layout_.x_metric               ? position(representative(point))
                        : is_outcome(*layout_.x_metric) ? summarise(point, *layout_.x_metric).median
                                                        : representative(point)[*layout_.x_metric];

@@ -28,6 +28,24 @@ Series series_of(const Line& line, std::span<const Name> row, std::size_t metric
   return series;
 }
 
+// Each is a level line, which the legend names as a metric of its own.
+void add_limits(Figure& figure, ChartRow& row) {
+  const Name metric = row.metrics[0];
+  bool has_any = false;
+  for (Panel& panel : figure.panels) {
+    for (const Line& line : panel.lines) {
+      if (line.limit.empty() || line.xs.empty() || metric == kWeightNorm) continue;
+      const Line level{line.curve, {line.limit, line.limit}, {line.xs.front(), line.xs.back()}};
+      panel.charts.back().push_back(series_of(level, row.metrics, 0, figure));
+      panel.charts.back().back().metric = row.metrics.size();
+      has_any = true;
+    }
+  }
+  if (!has_any) return;
+  row.metrics.push_back(metric);
+  row.labels.push_back(row.labels[0] + " at infinite width");
+}
+
 void add_captions(Figure& figure) {
   Index least = std::numeric_limits<Index>::max();
   Index most = 0;
@@ -48,13 +66,13 @@ void add_captions(Figure& figure) {
 }
 
 // A training loss that falls to zero would stretch a log scale over twenty empty decades.
-void add_vertical_scale(const Figure& figure, std::size_t index, std::optional<bool> log,
+void add_vertical_scale(const Figure& figure, const std::string& label, std::optional<bool> log,
                         ChartRow& row) {
   std::vector<double> centres;
   std::vector<double> extent;
   double least_top = kInfinity;
   for (const Panel& panel : figure.panels) {
-    for (const Series& series : panel.charts[index]) {
+    for (const Series& series : panel.charts.back()) {
       double top = -kInfinity;
       for (const Dot& dot : series.dots) {
         if (!std::isfinite(dot.y)) continue;
@@ -64,7 +82,6 @@ void add_vertical_scale(const Figure& figure, std::size_t index, std::optional<b
       if (std::isfinite(top)) least_top = std::min(least_top, top);
     }
   }
-  const std::string label = row.labels.size() > 1 ? shared_label(row.labels) : row.labels[0];
   row.y = value_scale(label, {}, false, 0);
   if (centres.empty()) return;
   if (figure.heat) extent = centres;
@@ -113,7 +130,9 @@ Figure make_figure(const Frame& frame, std::span<const Point> points,
         }
       }
     }
-    add_vertical_scale(figure, figure.rows.size(), options.log_y, row);
+    const std::string label = row.labels.size() > 1 ? shared_label(row.labels) : row.labels[0];
+    if (!figure.heat) add_limits(figure, row);
+    add_vertical_scale(figure, label, options.log_y, row);
     figure.rows.push_back(std::move(row));
   }
   add_captions(figure);

@@ -54,6 +54,7 @@ struct Line {
   std::vector<Point> points;
   std::vector<double> xs;
   std::vector<Marker> markers;
+  Point limit{};  ///< at infinite width, if the line has one
 };
 
 struct Panel {

@@ -15,7 +15,10 @@ std::vector<Flag> selection_flags(const std::vector<Flag>& own) {
   std::vector<Flag> flags{
       where_flag(),
       {"history", "", "use the training histories, with epoch as one more axis"},
-      {"penalty-by", "loo_mse", "follow the penalty that loo_mse or gcv_mse picks for each cell"}};
+      {"best", "AXES",
+       "for each seed, follow the values of these axes that have the least of --by"},
+      {"by", "COLUMN", "what --best goes by; validation_mse by default"},
+      {"penalty-by", "COLUMN", "short for --best penalty --by COLUMN"}};
   flags.insert(flags.end(), own.begin(), own.end());
   return flags;
 }
@@ -25,9 +28,14 @@ Selection selection_of(const Arguments& arguments) {
     return flag.first != "out" && flag.first != "title" &&
            (flag.second == "epoch" || flag.second.starts_with("epoch="));
   };
+  if (arguments.has("by") && !arguments.has("best"))
+    refuse("--by needs --best, the axis to choose along");
+  const auto penalty_by = arguments.text("penalty-by");
+  if (penalty_by && arguments.has("best")) refuse("give either --best or --penalty-by");
   return {arguments.texts("where"),
           arguments.has("history") || std::ranges::any_of(arguments.flags, names_epoch),
-          arguments.text("penalty-by")};
+          arguments.text("best").value_or(penalty_by ? "penalty" : ""),
+          arguments.text("by").value_or(penalty_by.value_or("validation_mse"))};
 }
 
 Frame read_frame(std::span<const std::string> files, const Selection& selection) {

@@ -7,7 +7,7 @@
 namespace ddsweep {
 
 Flag where_flag();
-/// --where, --history and --penalty-by, followed by `own`.
+/// --where, --history and --best, followed by `own`.
 std::vector<Flag> selection_flags(const std::vector<Flag>& own = {});
 Selection selection_of(const Arguments& arguments);
 

@@ -62,7 +62,7 @@ ReportJson figures_json(const FileGroup& group, const Frame& frame, const Select
   add(views_json("", frame));
   if (can_choose_penalty(frame)) {
     add(views_json("With the penalty that leave-one-out picks",
-                   make_frame(group.files, {selection.where, false, "loo_mse"})));
+                   make_frame(group.files, {selection.where, false, "penalty", "loo_mse"})));
   }
   if (frame.has_histories()) {
     add(views_json("During training", make_frame(group.files, {selection.where, true}), *kMoment));

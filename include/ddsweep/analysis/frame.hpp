@@ -93,8 +93,9 @@ struct Frame {
 struct Selection {
   std::vector<std::string> where;  ///< "seed=0,1" or "width=100..4000"; all must hold
   bool history = false;            ///< a record for each stored snapshot
-  /// Keeps, of each cell's penalties, the one with the least of this estimate.
-  std::optional<std::string> penalty_by;
+  /// Keeps, of the cells that differ only along these axes, the one with the least of a column.
+  std::string best{};
+  std::string by{};
 };
 
 struct NamedResults {
@@ -106,7 +107,7 @@ struct NamedResults {
 Frame make_frame(std::vector<NamedResults> files, const Selection& selection = {});
 Frame make_frame(Results results, const Selection& selection = {});
 
-/// Whether `penalty_by` could choose by leave-one-out between several penalties.
+/// Whether a selection could choose by leave-one-out between several penalties.
 bool can_choose_penalty(const Frame& frame);
 
 /// Exact formulas are for the mean over seeds, and the median lies well below it near the peak.

@@ -8,17 +8,16 @@
 
 namespace ddsweep {
 
-/// Places along one axis, which are NaN if it has none. Under cross-entropy both are where the
-/// training error first vanishes.
+/// Places along one axis, which are NaN if it has none.
 struct Threshold {
   double nominal = kNotMeasured;  ///< where there are as many parameters as training targets
   double place = kNotMeasured;    ///< that, unless the training loss shows it to be elsewhere
   bool is_reached = false;        ///< whether the model interpolates there, or not far from it
-  bool is_by_error = false;       ///< under cross-entropy
+  bool is_by_error = false;       ///< under cross-entropy, it is where the training error vanishes
 };
 
-/// The threshold of each curve along an axis. Curves that differ only in penalty, radius or epoch
-/// share that of the least regularised.
+/// The threshold of each curve along an axis. Curves that differ only in penalty, time, components,
+/// radius or epoch share that of the least regularised.
 class Thresholds {
  public:
   Thresholds(const Frame& frame, std::span<const Point> points, Name along);

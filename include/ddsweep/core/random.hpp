@@ -24,6 +24,9 @@ enum class Purpose : std::uint32_t {
   kTestSplit = 11,
   kTree = 12,
   kMnist1d = 13,
+  kTeacherUnits = 14,
+  kGaussianValidation = 15,
+  kNoisyValidation = 16,
 };
 
 /// A Philox stream that depends on its three keys alone, so any rank can draw any part of a job.

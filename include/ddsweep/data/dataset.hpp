@@ -111,7 +111,7 @@ struct Dataset {
   std::string checksum;            ///< of the numbers, whatever file they came from
   std::vector<std::string> notes;  ///< what reading encoded or dropped, for the user
   /// Set if training examples are generated, and there is no pool.
-  std::optional<double> teacher_noise;
+  std::optional<Generator> generator;
   std::vector<std::string> warnings{};  ///< what could mislead a reader of the results
 
   Standardiser input_scale{};   ///< which the test examples and those drawn have been through
@@ -133,12 +133,12 @@ struct Dataset {
   /// How many training examples every seed can draw.
   [[nodiscard]] Index pool_size() const {
     if (unsplit) return unsplit->examples.size() - unsplit->held_out;
-    return teacher_noise ? std::numeric_limits<std::int32_t>::max() : train.size();
+    return generator ? std::numeric_limits<std::int32_t>::max() : train.size();
   }
 
   void serialize(auto& archive) {
-    archive(train, test, checksum, notes, teacher_noise, warnings, input_scale, target_scale,
-            unsplit, seed, pool_rows, layout);
+    archive(train, test, checksum, notes, generator, warnings, input_scale, target_scale, unsplit,
+            seed, pool_rows, layout);
   }
 };
 
@@ -151,7 +151,7 @@ Dataset load_dataset(const DataSettings& settings);
 
 /// Generated data is known by its recipe, so that one results file can hold several dimensions and
 /// levels of noise. `test_samples` is the job's.
-std::string generated_checksum(Index test_samples);
+std::string generated_checksum(Index test_samples, bool has_sign_labels = false);
 
 /// "60,000 training examples, 10,000 test examples, 784 features, 10 classes", then the notes.
 std::string describe(const Dataset& data);

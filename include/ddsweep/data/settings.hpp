@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ddsweep/data/generator.hpp"
 #include "ddsweep/job/job.hpp"
 
 namespace ddsweep {
@@ -17,6 +18,10 @@ inline const Name kSplit("data.split");
 inline const Name kTargetScale("data.target_scale");
 inline const Name kDimension("data.dimension");
 inline const Name kNoise("data.noise");
+inline const Name kSpectrum("data.spectrum");
+inline const Name kSignal("data.signal");
+inline const Name kTeacher("data.teacher");
+inline const Name kTeacherWidth("data.teacher_width");
 
 // In the order of their parameters' words.
 enum class Learning : std::uint8_t { kAuto, kClassification, kRegression };
@@ -42,8 +47,7 @@ struct DataSettings {
   Missing missing = Missing::kRefuse;
   Presence header = Presence::kAuto;
   Decimal decimal = Decimal::kAuto;
-  Index dimension = 100;
-  double noise = 0.5;
+  Generator generator{};
   Splitting split = Splitting::kBySeed;
   TargetScaling target_scale = TargetScaling::kAuto;
   LetterCase letter_case = LetterCase::kAuto;

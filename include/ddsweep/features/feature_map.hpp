@@ -5,6 +5,7 @@
 #include <string>
 
 #include "ddsweep/core/matrix.hpp"
+#include "ddsweep/data/source.hpp"
 #include "ddsweep/sparse/inputs.hpp"
 
 namespace ddsweep {
@@ -56,6 +57,7 @@ struct FeatureRequest {
   const Inputs& train;
   Index seed;
   Index count;
+  const SharedData* data = nullptr;  ///< what the training examples are drawn from
 };
 
 using FeatureFactory = std::function<std::unique_ptr<FeatureMap>(const FeatureRequest&)>;
@@ -82,6 +84,9 @@ FeatureTraits feature_traits(const std::string& name);
 
 /// The width at which a map runs out of features, if it does.
 std::optional<Index> last_width(const FeatureSettings& settings, Shape shape);
+
+/// Refuses a map that does not suit the data.
+void check_features(const FeatureSettings& settings, Shape shape, const Dataset& data);
 
 /// The job's map behind its bias column, if it has one: `request.count` columns in all.
 std::unique_ptr<FeatureMap> make_features(const FeatureRequest& request);

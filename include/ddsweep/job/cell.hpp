@@ -18,6 +18,7 @@ inline const Name kLabelNoise("sweep.label_noise");
 inline const Name kSeed("sweep.seed");
 inline const Name kZip("sweep.zip");
 inline const Name kPredictions("measure.predictions");
+inline const Name kValidation("measure.validation");
 /// Of a model that has it: results go on together while this stays, whatever their checksums.
 inline const Name kVersion("model.version");
 
@@ -28,13 +29,15 @@ class Cell {
   using Entry = std::pair<Name, Value>;
   using Entries = std::vector<Entry>;
 
+  static constexpr Index kInfiniteWidth = Value::kEndless;
+
   Cell() = default;
   /// The entries must be in the order of their schema. Unused values are dropped.
   explicit Cell(Entries entries);
 
   /// Unused for a key that the cell lacks.
   Value operator[](Name key) const {
-    if (key == kWidth && has_width()) return real(width_);
+    if (key == kWidth && has_width()) return is_infinite() ? kInfinity : real(width_);
     if (key == kSeed) return real(seed_);
     for (const auto& [known, value] : *setting_) {
       if (known == key) return value;
@@ -45,6 +48,7 @@ class Cell {
   /// False if the width was asked for as a word or a ratio, and is not yet resolved.
   [[nodiscard]] bool has_width() const { return width_ != kNoWidth; }
   [[nodiscard]] Index width() const { return width_; }
+  [[nodiscard]] bool is_infinite() const { return width_ == kInfiniteWidth; }
   [[nodiscard]] Index samples() const { return (*this)[kSamples].whole(); }
   [[nodiscard]] double label_noise() const { return (*this)[kLabelNoise].number(); }
   [[nodiscard]] Index seed() const { return seed_; }

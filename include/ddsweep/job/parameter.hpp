@@ -65,7 +65,10 @@ struct Parameter {
   [[nodiscard]] bool is_number() const {
     return (type == Type::kReal || type == Type::kWhole) && (words.empty() || !is_open());
   }
-  [[nodiscard]] bool is_stored_whole() const { return type == Type::kWhole && infinity.empty(); }
+  /// Unless it has a value that is not. Few files have an infinite width.
+  [[nodiscard]] bool is_stored_whole() const {
+    return type == Type::kWhole && (infinity.empty() || key == kWidth);
+  }
   /// A key of [sweep] is an axis even while it has only one value.
   [[nodiscard]] bool is_always_axis() const {
     return role == Role::kAxis && key->starts_with("sweep.");

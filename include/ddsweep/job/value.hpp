@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -17,6 +18,8 @@ inline constexpr double kNotMeasured = std::numeric_limits<double>::quiet_NaN();
 /// One value of a parameter. It is unused, a number or a word, and they sort in that order.
 class Value {
  public:
+  static constexpr Index kEndless = Index{1} << 62U;
+
   Value() = default;
   // NOLINTBEGIN(google-explicit-constructor): each of them is a value
   Value(double number) : number_(std::isnan(number) ? -kInfinity : number) {}
@@ -30,8 +33,10 @@ class Value {
 
   /// NaN if it is not a number.
   [[nodiscard]] double number() const { return is_number() ? number_ : kNotMeasured; }
-  /// Zero if it is not a number.
-  [[nodiscard]] Index whole() const { return is_number() ? static_cast<Index>(number_) : 0; }
+  /// Zero if it is not a number, and kEndless for infinity.
+  [[nodiscard]] Index whole() const {
+    return is_number() ? static_cast<Index>(std::min(number_, real(kEndless))) : 0;
+  }
   /// Empty if it is not a word.
   [[nodiscard]] Name word() const { return word_; }
   [[nodiscard]] std::string text() const { return is_number() ? number_text(number()) : *word(); }

@@ -8,6 +8,7 @@ namespace ddsweep {
 class Gram {
  public:
   explicit Gram(Index size) : lower_(size) {}
+  explicit Gram(Triangle lower) : lower_(std::move(lower)) {}
 
   [[nodiscard]] Index size() const { return lower_.size(); }
   [[nodiscard]] const Triangle& lower() const { return lower_; }
@@ -32,6 +33,9 @@ class Gram {
   /// Of the leading block.
   [[nodiscard]] Eigen::VectorXd diagonal(Index size) const;
   [[nodiscard]] double rms_diagonal(Index size) const;
+
+  /// The lower triangle of the leading block, and zeros.
+  [[nodiscard]] Columns dense(Index size) const;
 
   /// The leading block, as large as x, times x.
   [[nodiscard]] Eigen::VectorXd times(const Eigen::VectorXd& x) const;

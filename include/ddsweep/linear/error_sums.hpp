@@ -9,6 +9,7 @@ namespace ddsweep {
 struct ErrorSums {
   double squared_error = 0;
   double misclassified = 0;
+  double cross_entropy = 0;
   // In float32: the squared errors, weighted by the examples' Sensitivity.
   double per_weight = 0;
   double per_output = 0;

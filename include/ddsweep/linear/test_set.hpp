@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ddsweep/data/source.hpp"
 #include "ddsweep/linear/answers.hpp"
 
 namespace ddsweep {
@@ -14,6 +15,8 @@ struct TestSet {
         head(data.test.slice(0, std::min<Index>(data.test.size(), 32))),
         head_inputs(head.inputs, inputs.prefers_sparse()),
         centres(data.target_scale.centres) {}
+
+  static const TestSet& of(const SharedData& data) { return data.derived<TestSet>({}, data); }
 
   Inputs inputs;
   double density;

@@ -118,6 +118,8 @@ class Model {
                                                     Shape /*shape*/) const {
     return std::nullopt;
   }
+  /// Whether it takes `width = inf`.
+  [[nodiscard]] virtual bool has_limit() const { return false; }
   /// The examples that it draws beside the samples, which `samples = all` must leave.
   [[nodiscard]] virtual Index spare_examples(const Cell& /*setting*/) const { return 0; }
 

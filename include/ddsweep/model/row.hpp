@@ -45,6 +45,11 @@ inline const Name kTestCrossEntropy("test_cross_entropy");
 
 std::vector<Column> cross_entropy_columns();
 
+// With measure.validation, on the examples that draw_validation gives.
+inline const Name kValidationMse("validation_mse");
+inline const Name kValidationError("validation_error");
+inline const Name kValidationCrossEntropy("validation_cross_entropy");
+
 /// Numbers by the names of their columns.
 class Values {
  public:

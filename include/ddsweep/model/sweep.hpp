@@ -40,7 +40,7 @@ class Sweep {
   /// The widths of a cell's ladder up to its own, if it depends on them.
   [[nodiscard]] std::span<const Index> ladder_to(const Cell& cell) const;
 
-  /// The largest of the job's resolved cells.
+  /// The largest of the job's resolved cells, apart from an infinite width.
   [[nodiscard]] Index widest() const { return widest_; }
   [[nodiscard]] Index most_samples() const { return most_samples_; }
 

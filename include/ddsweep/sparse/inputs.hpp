@@ -34,6 +34,7 @@ struct RowSize {
 };
 
 std::vector<RowSize> measure_rows(const Table& table);
+Eigen::VectorXd squared_norms_of(const Table& table);
 
 /// A table in the forms that kernels multiply, each made when first asked for. Threads may share
 /// one. The table must outlive it.
@@ -66,6 +67,10 @@ class Inputs {
     return form<std::vector<RowSize>>([&] { return measure_rows(table_); });
   }
 
+  [[nodiscard]] const Eigen::VectorXd& squared_norms() const {
+    return form<Eigen::VectorXd>([&] { return squared_norms_of(table_); });
+  }
+
  private:
   template <typename Form>
   const Form& form(const auto& make) const {
@@ -77,10 +82,11 @@ class Inputs {
   const Table& table_;
   bool sparse_;
   mutable std::mutex mutex_;
-  mutable std::tuple<
-      std::optional<SparseRows<float>>, std::optional<std::vector<SparseChunk<float>>>,
-      std::optional<std::vector<SparseChunk<double>>>, std::optional<MatrixOf<float>>,
-      std::optional<MatrixOf<double>>, std::optional<std::vector<RowSize>>>
+  mutable std::tuple<std::optional<SparseRows<float>>,
+                     std::optional<std::vector<SparseChunk<float>>>,
+                     std::optional<std::vector<SparseChunk<double>>>,
+                     std::optional<MatrixOf<float>>, std::optional<MatrixOf<double>>,
+                     std::optional<std::vector<RowSize>>, std::optional<Eigen::VectorXd>>
       forms_;
 };
 

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <map>
 
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/kernel.hpp"
 #include "ridge/solvers/normal_equations.hpp"
-#include "ridge/solvers/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 constexpr double kGoodEnough = 3e-7;
@@ -164,4 +164,4 @@ void diagnose(const Problem& problem, Requests requests, const std::function<boo
   diagnosis.finish_stably();
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

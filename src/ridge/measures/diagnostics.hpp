@@ -2,12 +2,12 @@
 
 #include <functional>
 
+#include "ddsweep/linear/problem.hpp"
+#include "ddsweep/linear/requests.hpp"
 #include "ridge/measures/leverage.hpp"
 #include "ridge/measures/singular_values.hpp"
-#include "ridge/solvers/problem.hpp"
-#include "ridge/solvers/requests.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 using TakeDiagnosis =
     std::function<void(Index width, double penalty, const Leverage&, SingularRange)>;
@@ -16,4 +16,4 @@ using TakeDiagnosis =
 void diagnose(const Problem& problem, Requests requests, const std::function<bool()>& stopping,
               const TakeDiagnosis& take);
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

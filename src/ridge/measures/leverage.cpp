@@ -12,7 +12,7 @@
 #include "ddsweep/linalg/qr.hpp"
 #include "ddsweep/linalg/svd.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 // The examples as vectors in the space of a square matrix that has the features' singular values.
@@ -142,4 +142,4 @@ std::vector<Leverage> leverages_by_svd(ConstView features, const Matrix& rhs,
   return leverages;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -6,7 +6,7 @@
 
 #include "ddsweep/core/matrix.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 /// What leave-one-out needs at one width and penalty. Example i's leave-one-out residual is row i
 /// of `residuals` over entry i of `complements`; the two may share any factor.
@@ -24,4 +24,4 @@ struct Leverage {
 std::vector<Leverage> leverages_by_svd(ConstView features, const Matrix& rhs,
                                        std::span<const double> penalties);
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -1,11 +1,12 @@
 #include "ridge/measures/measures.hpp"
 
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/linear/cost.hpp"
 #include "ridge/measures/diagnostics.hpp"
-#include "ridge/solvers/cost.hpp"
+#include "ridge/measures/gaussian_risk.hpp"
 #include "ridge/solvers/routes.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 double diagnosis_cost(Index samples, const Request& request) {
@@ -39,8 +40,15 @@ Index theory_examples(const Sweep& sweep) {
 
 void check_measures(const Sweep& sweep, const Cell& cell) {
   if (!sweep.job.is_on(kMeasureTheory)) return;
+  const auto& generator = sweep.data.first().generator;
+  if (cell[kFeatures].is("identity") && generator && cell[kTeacher].is("linear") &&
+      !generator->has_sign_labels)
+    return;
   if (!cell[kFeatures].is("relu") && !cell[kFeatures].is("fourier")) {
-    refuse("measure.theory is for relu and fourier features");
+    refuse(
+        "measure.theory is for relu and fourier features, and for identity features of gaussian "
+        "data "
+        "with a linear teacher and real labels");
   }
   if (2 * cell.samples() > theory_examples(sweep)) {
     refuse("measure.theory needs twice as many examples as sweep.samples, and can use only {}",
@@ -54,7 +62,7 @@ Estimate estimate_measures(const Sweep& sweep, std::span<const Cell> cells) {
   Estimate extra;
   const Index samples = cells.front().samples();
   const double n = real(samples);
-  if (job.is_on(kMeasureTheory)) {
+  if (job.is_on(kMeasureTheory) && !cells.front()[kFeatures].is("identity")) {
     const double examples = real(theory_examples(sweep));
     extra.bytes = 16 * examples * examples;
     // Each process also finds the spectrum, once, which is shared out here among the seeds.
@@ -107,6 +115,14 @@ Measured Measurer::measure(std::span<const Cell> cells, const std::function<bool
              });
   }
   if (!job.is_on(kMeasureTheory) || stopping()) return values;
+  if (const auto& first = sweep_.data.first().generator;
+      first && cells.front()[kFeatures].is("identity")) {
+    for (const Cell& cell : cells) {
+      values[cell].set(kPredictedMse,
+                       radius_of(cell) > 0 ? kNotMeasured : gaussian_risk(first->at(cell), cell));
+    }
+    return values;
+  }
   const FeatureSettings settings = feature_settings(cells.front());
   const Cell kernel(
       {{kFeatures, cells.front()[kFeatures]}, {kBandwidth, cells.front()[kBandwidth]}});
@@ -128,4 +144,4 @@ Measured Measurer::measure(std::span<const Cell> cells, const std::function<bool
   return values;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

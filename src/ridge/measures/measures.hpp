@@ -5,14 +5,12 @@
 #include <functional>
 #include <map>
 
-#include "ddsweep/model/sweep.hpp"
+#include "ddsweep/linear/scorer.hpp"
+#include "ddsweep/linear/setup.hpp"
+#include "ridge/keys.hpp"
 #include "ridge/measures/theory.hpp"
-#include "ridge/setup.hpp"
 
-namespace ddsweep::ridge {
-
-/// Each cell's values for those columns.
-using Measured = std::map<Cell, Values>;
+namespace ddsweep::linear::ridge {
 
 inline bool has_measures(const Job& job) {
   return job.is_on(kMeasureDiagnostics) || job.is_on(kMeasureTheory);
@@ -43,4 +41,4 @@ class Measurer {
   std::optional<SampleTheory> for_sample_;
 };
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

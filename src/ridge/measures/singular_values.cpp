@@ -4,9 +4,9 @@
 
 #include "ddsweep/linalg/qr.hpp"
 #include "ddsweep/linalg/svd.hpp"
-#include "ridge/solvers/trust.hpp"
+#include "ddsweep/linear/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 // Lanczos, with each vector made orthogonal to all before it.
@@ -52,4 +52,4 @@ SingularRange singular_range(ConstView features, const Gram& gram, Cholesky& scr
           std::sqrt(largest_eigenvalue(size, [&](Matrix& x) { x = gram.times(x); }))};
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -2,7 +2,7 @@
 
 #include "ddsweep/linalg/cholesky.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 struct SingularRange {
   double least;
@@ -12,4 +12,4 @@ struct SingularRange {
 /// Of a feature matrix. `gram` begins with the smaller of its two Gram matrices.
 SingularRange singular_range(ConstView features, const Gram& gram, Cholesky& scratch);
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

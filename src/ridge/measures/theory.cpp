@@ -9,42 +9,31 @@
 // what that regression leaves unexplained of a test example's features.
 #include "ridge/measures/theory.hpp"
 
-#include <numbers>
-
 #include "ddsweep/data/sample.hpp"
+#include "ddsweep/features/kernel.hpp"
 #include "ddsweep/linalg/lapack.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
-
-// E[f(x) f(x')], from the products of the two examples with each other and with themselves.
-double kernel_entry(const FeatureSettings& settings, Index dimension, double product, double square,
-                    double other_square) {
-  if (settings.features == "fourier") {
-    return std::exp((product - (square + other_square) / 2) /
-                    (settings.bandwidth * settings.bandwidth)) /
-           2;
-  }
-  const double norms = std::sqrt(square * other_square);
-  const double cosine = norms > 0 ? std::clamp(product / norms, -1.0, 1.0) : 0;
-  return norms * (std::sqrt(1 - cosine * cosine) + std::acos(-cosine) * cosine) /
-         (2 * std::numbers::pi * real(dimension));
-}
 
 Columns kernel_of(const FeatureSettings& settings, const ConstView& first,
                   const ConstView& second) {
   Columns kernel = first * second.transpose();
   const Eigen::VectorXd squares = first.rowwise().squaredNorm();
   for (Index j = 0; j < kernel.cols(); ++j) {
-    const double square = second.row(j).squaredNorm();
-    for (Index i = 0; i < kernel.rows(); ++i) {
-      kernel(i, j) = kernel_entry(settings, first.cols(), kernel(i, j), squares[i], square);
-    }
+    apply_kernel(settings, first.cols(), second.row(j).squaredNorm(),
+                 std::span(squares.data(), squares.size()),
+                 std::span(kernel.col(j).data(), kernel.rows()));
   }
   return kernel;
 }
 
-// The least g at which `exceeds(g, z)` holds, by bisection on its logarithm.
+void check_eigensolver(lapack_int status) {
+  check_lapack(status, "the kernel's eigendecomposition");
+}
+
+}  // namespace
+
 double effective_ridge(const Eigen::ArrayXd& eigenvalues, double penalty,
                        const std::function<bool(double, double)>& exceeds) {
   double low = std::log(eigenvalues.maxCoeff()) - 40;
@@ -57,12 +46,6 @@ double effective_ridge(const Eigen::ArrayXd& eigenvalues, double penalty,
   }
   return std::exp(high);
 }
-
-void check_eigensolver(lapack_int status) {
-  check_lapack(status, "the kernel's eigendecomposition");
-}
-
-}  // namespace
 
 // The eigenvectors themselves are never formed: the targets are carried to the tridiagonal basis.
 Theory::Theory(const FeatureSettings& settings, const Dataset& data, Index count)
@@ -121,7 +104,9 @@ SampleTheory::SampleTheory(const FeatureSettings& settings, const Table& train, 
     overlaps_.noalias() += share * along.transpose() * along;
     alignments_.noalias() += share * along.transpose() * test_targets.middleRows(row, tile.rows());
     for (const double square : tile.rowwise().squaredNorm().eval()) {
-      kernel_diagonal_ += share * kernel_entry(settings, train.columns, square, square, square);
+      double own = square;
+      apply_kernel(settings, train.columns, square, {&square, 1}, {&own, 1});
+      kernel_diagonal_ += share * own;
     }
   }
 }
@@ -142,4 +127,4 @@ double SampleTheory::risk(const Columns& train_targets, Index width, double pena
                     std::max(k - learned.square().sum(), 0.0);
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

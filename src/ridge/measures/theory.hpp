@@ -2,7 +2,12 @@
 
 #include "ddsweep/features/feature_map.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
+
+/// The least g at which `exceeds(g, z)` holds, where z = sum e / (e + g), by bisection on its
+/// logarithm.
+double effective_ridge(const Eigen::ArrayXd& eigenvalues, double penalty,
+                       const std::function<bool(double, double)>& exceeds);
 
 /// The test loss that Simon et al. ("More is better") predict for random features on some data,
 /// from the spectrum of the features' kernel on a few thousand of its examples.
@@ -38,4 +43,4 @@ class SampleTheory {
   double kernel_diagonal_ = 0;
 };
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

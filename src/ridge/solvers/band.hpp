@@ -10,7 +10,7 @@
 #include "ddsweep/linalg/narrow_product.hpp"
 #include "ridge/solvers/kernel.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 class Band {
  public:
@@ -51,4 +51,4 @@ class Band {
   PanelCholesky capacitance_;
 };
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "ddsweep/linalg/narrow_product.hpp"
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/band.hpp"
 #include "ridge/solvers/dual_plan.hpp"
 #include "ridge/solvers/lanczos.hpp"
 #include "ridge/solvers/solvers.hpp"
-#include "ridge/solvers/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 class DualSolver {
@@ -222,4 +222,4 @@ std::vector<Request> solve_dual(const Problem& problem, Requests requests, Sink&
   return DualSolver(problem, sink).solve(requests);
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

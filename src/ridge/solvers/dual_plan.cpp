@@ -5,11 +5,11 @@
 #include <numeric>
 #include <utility>
 
-#include "ridge/solvers/cost.hpp"
+#include "ddsweep/linear/cost.hpp"
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/lanczos.hpp"
-#include "ridge/solvers/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 constexpr Index kMostGroups = 16;
@@ -46,12 +46,6 @@ std::vector<PenaltyGroup> group_penalties(std::span<const double> penalties, Ind
     groups.back().most = penalty;
   }
   return groups;
-}
-
-// Both ends of a group converge alike when the shift is at their geometric mean.
-void centre_shift(PenaltyGroup& group, double floor) {
-  const double centre = std::sqrt(floor + group.least) * std::sqrt(floor + group.most) - floor;
-  group.shift = std::clamp(centre, group.least, group.most);
 }
 
 BandPlan best_band_for(std::vector<PenaltyGroup> groups, Requests requests,
@@ -117,11 +111,15 @@ void Spectrum::observe_least_eigenvalue(Index width, double value) {
   if (std::isfinite(ratio)) edge_ratio = std::max(ratio, 0.0);
 }
 
-double expected_solves(const PenaltyGroup& group, const Spectrum& spectrum, Index width) {
+void centre_shift(PenaltyGroup& group, double floor) {
+  const double centre = std::sqrt(floor + group.least) * std::sqrt(floor + group.most) - floor;
+  group.shift = std::clamp(centre, group.least, group.most);
+}
+
+double expected_solves(const PenaltyGroup& group, double floor, double strictness) {
   if (group.least == group.most) return 1;
-  const double floor = spectrum.least_eigenvalue(width);
   const double root = std::pow((floor + group.most) / (floor + group.least), 0.25);
-  return 2 - std::log(spectrum.strictness * kLanczosTolerance) / std::log1p(2 / (root - 1));
+  return 2 - std::log(strictness * kLanczosTolerance) / std::log1p(2 / (root - 1));
 }
 
 BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index rhs_count) {
@@ -143,4 +141,4 @@ BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index rhs_count)
   return best;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -3,9 +3,9 @@
 // further it reaches. A poor plan costs time, never accuracy.
 #pragma once
 
-#include "ridge/solvers/requests.hpp"
+#include "ddsweep/linear/requests.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 /// A running guess at the spectrum of the kernel F F', which decides how fast Lanczos converges.
 struct Spectrum {
@@ -40,7 +40,14 @@ struct BandPlan {
 /// The band that starts at the first request and costs least for each solution that it gives.
 BandPlan plan_band(Requests requests, const Spectrum& spectrum, Index rhs_count);
 
-/// The solves that a group should need at a width.
-double expected_solves(const PenaltyGroup& group, const Spectrum& spectrum, Index width);
+/// Both ends of a group converge alike when the shift is at their geometric mean. `floor` is the
+/// kernel's least eigenvalue.
+void centre_shift(PenaltyGroup& group, double floor);
 
-}  // namespace ddsweep::ridge
+/// The solves that such a group should need.
+double expected_solves(const PenaltyGroup& group, double floor, double strictness);
+inline double expected_solves(const PenaltyGroup& group, const Spectrum& spectrum, Index width) {
+  return expected_solves(group, spectrum.least_eigenvalue(width), spectrum.strictness);
+}
+
+}  // namespace ddsweep::linear::ridge

@@ -11,11 +11,11 @@
 #include <algorithm>
 
 #include "ddsweep/linalg/narrow_product.hpp"
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/band.hpp"
 #include "ridge/solvers/solvers.hpp"
-#include "ridge/solvers/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 constexpr Index kBlock = 512;
@@ -135,4 +135,4 @@ std::vector<Request> solve_incremental_dual(const Problem& problem, Requests req
   return left;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

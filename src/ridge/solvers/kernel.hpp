@@ -1,9 +1,9 @@
 #pragma once
 
 #include "ddsweep/linalg/gram.hpp"
-#include "ridge/solvers/problem.hpp"
+#include "ddsweep/linear/problem.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 /// K = F F' at one width after another.
 class Kernel {
@@ -33,4 +33,4 @@ class Kernel {
   double rms_diagonal_ = 0;
 };
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -11,9 +11,9 @@
 
 #include <algorithm>
 
-#include "ridge/solvers/trust.hpp"
+#include "ddsweep/linear/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 using PerColumn = Eigen::Array<double, 1, Eigen::Dynamic>;
@@ -145,4 +145,4 @@ std::vector<std::optional<Matrix>> solve_shifted(const ShiftedSolution& known,
   return solutions;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -7,7 +7,7 @@
 
 #include "ddsweep/core/matrix.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 /// The bound on the relative error, of the coefficients and of the weights, at which an iteration
 /// stops.
@@ -32,4 +32,4 @@ std::vector<std::optional<Matrix>> solve_shifted(const ShiftedSolution& known,
 /// About the least eigenvalue of K, from the solutions of K + penalty for the probes.
 double least_eigenvalue(ConstView probes, ConstView solved_probes, double penalty);
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "ddsweep/linalg/narrow_product.hpp"
-#include "ridge/solvers/trust.hpp"
+#include "ddsweep/linear/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 void NormalEquations::include(const Problem& problem) {
   const auto add = [&](Index row, ConstView features) {
@@ -76,4 +76,4 @@ double PrimalFactor::error_at(Index width) const {
   return expected_error(equations_.gram().rms_diagonal(width), probes);
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "ddsweep/linalg/cholesky.hpp"
-#include "ridge/solvers/problem.hpp"
+#include "ddsweep/linear/problem.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 /// G and F'z, as sums over the examples so far.
 class NormalEquations {
@@ -75,4 +75,4 @@ class PrimalFactor {
   double aim_ = 0;  // for the error
 };
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -1,9 +1,9 @@
 // Each width costs one back substitution in the factor of normal_equations.hpp.
 #include "ddsweep/linalg/narrow_product.hpp"
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/solvers.hpp"
-#include "ridge/solvers/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 // Corrects the weights by their residual against the features themselves, and says whether they
@@ -60,4 +60,4 @@ std::vector<Request> solve_primal(const Problem& problem, PrimalFactor& factor, 
   return left;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

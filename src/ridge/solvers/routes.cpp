@@ -4,15 +4,16 @@
 #include <cmath>
 #include <map>
 
+#include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/dual_plan.hpp"
-#include "ridge/solvers/trust.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 // For each test example, every feature between the two widths costs a direction in float64, where
 // the wider on its own costs its right-hand sides, mostly in float32.
 bool is_close(const Request& before, const Request& request, const TaskSize& size) {
+  if (before.penalties != request.penalties) return false;
   const double width = real(request.width);
   const double alone = (size.may_use_float ? 1 : 2) * width * real(size.rhs_count);
   const double exact_features =
@@ -95,4 +96,4 @@ Index rows_to_hold(std::span<const Routes> all, Index widest_of_job) {
   return rows;
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

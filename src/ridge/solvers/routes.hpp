@@ -2,28 +2,11 @@
 // choice costs time, never accuracy.
 #pragma once
 
+#include "ddsweep/linear/requests.hpp"
+#include "ddsweep/linear/task_size.hpp"
 #include "ridge/keys.hpp"
-#include "ridge/solvers/requests.hpp"
 
-namespace ddsweep::ridge {
-
-/// The sizes that are the same for all cells of a task.
-struct TaskSize {
-  Index test_samples;
-  Index inputs;
-  double density;  ///< the share of the inputs that products have to touch
-  bool projects;   ///< whether each feature takes a product with the inputs
-  bool may_use_float;
-  Index outputs;
-  Index rhs_count;
-  double input_bytes = sizeof(double);  ///< of one value in a table
-  bool reads_table = false;
-
-  /// Operations for one feature of one example, in float64.
-  [[nodiscard]] double feature_cost() const {
-    return (projects ? 2.2 * real(inputs) * density : 0) + 80;
-  }
-};
+namespace ddsweep::linear::ridge {
 
 /// What is wanted at one number of samples.
 struct Routes {
@@ -47,4 +30,4 @@ Index primal_width(std::span<const Routes> all);
 /// goes by the job's widest, so that no part of a task needs more memory than the whole.
 Index rows_to_hold(std::span<const Routes> all, Index widest_of_job);
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -1,6 +1,6 @@
 #include "ridge/solvers/solvers.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 namespace {
 
 // Returns, for each number of samples, the requests that it leaves.
@@ -40,4 +40,4 @@ void solve(const Problem& whole, std::span<const Routes> all, Sink& sink) {
   }
 }
 
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "ddsweep/linear/svd_solver.hpp"
 #include "ridge/solvers/normal_equations.hpp"
 #include "ridge/solvers/routes.hpp"
 
-namespace ddsweep::ridge {
+namespace ddsweep::linear::ridge {
 
 /// Gives `sink` one solution for each number of samples, width and penalty, unless it asks to stop.
 /// Each comes from the first solver on its route that can vouch for it.
@@ -19,7 +20,4 @@ std::vector<Request> solve_incremental_primal(const Problem& problem, PrimalFact
 std::vector<Request> solve_dual(const Problem& problem, Requests requests, Sink& sink);
 std::vector<Request> solve_incremental_dual(const Problem& problem, Requests requests, Sink& sink);
 
-/// For any problem, at some thirty times the cost.
-void solve_by_svd(const Problem& problem, Requests requests, Sink& sink);
-
-}  // namespace ddsweep::ridge
+}  // namespace ddsweep::linear::ridge

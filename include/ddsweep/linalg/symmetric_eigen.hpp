@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ddsweep/core/matrix.hpp"
+
+namespace ddsweep {
+
+/// A = Q diag(values) Q', with Q left as LAPACK's reflectors times the eigenvectors of a
+/// tridiagonal matrix. Multiplying the two out would cost as much again.
+class SymmetricEigen {
+ public:
+  /// Reads the lower triangle.
+  explicit SymmetricEigen(Columns matrix);
+
+  /// Ascending.
+  [[nodiscard]] const Eigen::ArrayXd& values() const { return values_; }
+
+  /// Q' x
+  [[nodiscard]] Columns to_basis(Columns x) const;
+  /// Q x
+  [[nodiscard]] Columns from_basis(const Columns& x) const;
+
+ private:
+  void reflect(char transpose, Columns& x) const;
+
+  Columns reflectors_;
+  Eigen::ArrayXd scales_;
+  Eigen::ArrayXd values_;
+  Columns vectors_;
+};
+
+}  // namespace ddsweep

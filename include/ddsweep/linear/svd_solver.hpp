@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ddsweep/linear/problem.hpp"
+#include "ddsweep/linear/requests.hpp"
+
+namespace ddsweep::linear {
+
+/// What a fit does along each singular direction of the features. With F = U S V',
+///
+///   weights = V (S gains) U'z + V keeps V'p,   where keeps = 1 - S^2 gains,
+///
+/// and p stays whole in every direction that F does not have.
+struct Filter {
+  Eigen::ArrayXd gains;
+  Eigen::ArrayXd keeps;
+};
+
+/// Given the squared singular values, in no order, and the penalty.
+using FilterOf = Filter (*)(const Eigen::ArrayXd&, double);
+
+inline Filter ridge_filter(const Eigen::ArrayXd& squares, double penalty) {
+  return {(squares + penalty).inverse(), penalty / (squares + penalty)};
+}
+
+/// For any problem, at some thirty times the cost of a Cholesky factorisation.
+void solve_by_svd(const Problem& problem, Requests requests, Sink& sink,
+                  FilterOf filter_of = ridge_filter);
+
+}  // namespace ddsweep::linear

@@ -1,0 +1,53 @@
+// Relations between the kinds of linear fit. tools/check/campaign.py holds each to a plain
+// solution.
+#include "support.hpp"
+
+namespace ddsweep {
+namespace {
+
+std::vector<double> column_of(Settings settings, Name column) {
+  settings.insert({{"sweep.samples", "50"}, {"sweep.width", "7, 50, 131"}});
+  std::vector<double> values;
+  for (const auto& [cell, row] : Collector().run(job_with(settings), image_data(60, 3, 0.3)).rows) {
+    values.push_back(row[column]);
+  }
+  return values;
+}
+
+TEST(LinearFits, UnrestrainedFlowAndTruncationAreLeastSquares) {
+  const auto loss_of = [](Settings settings) {
+    settings.insert({{"sweep.radius", "0, 2"}, {"measure.validation", "20"}});
+    return column_of(settings, kValidationMse);
+  };
+  const auto agrees =
+      testing::Pointwise(testing::DoubleNear(1e-5), loss_of({{"sweep.penalty", "0"}}));
+  EXPECT_THAT(loss_of({{"model.kind", "flow"}, {"sweep.time", "1e12"}}), agrees);
+  EXPECT_THAT(loss_of({{"model.kind", "truncated"}, {"sweep.components", "50"}}), agrees);
+}
+
+TEST(LinearFits, LogisticFitsDoNotDependOnTheirStarts) {
+  const std::vector<double> together = column_of(
+      {{"model.kind", "logistic"}, {"sweep.penalty", "1e-8, 1e-3, 0.1"}}, kTestCrossEntropy);
+  const double alone =
+      column_of({{"model.kind", "logistic"}, {"sweep.width", "131"}}, kTestCrossEntropy).at(0);
+  EXPECT_NEAR(together.at(6), alone, 1e-5 * alone);
+}
+
+TEST(LinearFits, TheLimitIsTheSameWhateverSharesItsFactor) {
+  for (const char* features : {"relu", "linear"}) {
+    const auto loss_of = [&](const char* samples, const char* penalties) {
+      return column_of({{"model.features", features},
+                        {"model.penalty_scale", "width"},
+                        {"sweep.width", "inf"},
+                        {"sweep.samples", samples},
+                        {"sweep.penalty", penalties}},
+                       kTestMse);
+    };
+    const std::vector<double> together = loss_of("29, 399", "0, 0.001, 0.002");
+    EXPECT_NEAR(together.at(0), loss_of("29", "0").at(0), 1e-6);
+    EXPECT_NEAR(together.at(5), loss_of("399", "0.002").at(0), 1e-6);
+  }
+}
+
+}  // namespace
+}  // namespace ddsweep
