@@ -29,8 +29,9 @@ void add_linear_signal(const Generator& generator, const Table& inputs, std::spa
   const std::vector<double> variances = generator.variances();
   const std::vector<double> coefficients = power_law(inputs.columns, generator.signal);
   double variance = 0;
-  for (Index i = 0; i < inputs.columns; ++i)
+  for (Index i = 0; i < inputs.columns; ++i) {
     variance += variances[i] * std::pow(coefficients[i], 2);
+  }
   for (Index row = 0; row < inputs.rows; ++row) {
     targets[row] += std::inner_product(coefficients.begin(), coefficients.end(),
                                        &inputs.reals[row * inputs.columns], 0.0) /
@@ -105,12 +106,14 @@ Examples gaussian_examples(const Generator& generator, Index seed, Purpose purpo
   for (Index row = 0; row < count; ++row) {
     Random random(seed, purpose, row);
     targets.push_back(generator.noise * random.normal());
-    for (const double deviation : deviations)
+    for (const double deviation : deviations) {
       examples.inputs.reals.push_back(deviation * random.normal());
+    }
   }
-  if (count > 0)
+  if (count > 0) {
     (generator.teacher == "linear" ? add_linear_signal : add_units)(generator, examples.inputs,
                                                                     targets);
+  }
   if (!generator.has_sign_labels) return examples;
   Targets classes{2};
   for (const double target : targets) classes.labels.push_back(target > 0 ? 1 : 0);

@@ -21,14 +21,16 @@ Examples from_pool(const Dataset& data, std::vector<std::int32_t> rows) {
 }  // namespace
 
 Examples draw_examples(const Dataset& data, Index seed, Index count) {
-  if (data.generator)
+  if (data.generator) {
     return gaussian_examples(*data.generator, seed, Purpose::kGaussianTrain, count);
+  }
   return from_pool(data, Random(seed, Purpose::kSubset).shuffled(pool_rows_of(data), count));
 }
 
 Examples draw_validation(const Dataset& data, Index seed, Index count) {
-  if (data.generator)
+  if (data.generator) {
     return gaussian_examples(*data.generator, seed, Purpose::kGaussianValidation, count);
+  }
   if (count == 0) return from_pool(data, {});
   const auto order =
       Random(seed, Purpose::kSubset).shuffled(pool_rows_of(data), pool_rows_of(data));

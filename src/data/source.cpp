@@ -4,11 +4,14 @@
 #include "data/split.hpp"
 
 namespace ddsweep {
+namespace {
 
-bool DataSource::is_for(const Dataset& data, const Cell& cell) const {
+bool is_for(const Dataset& data, const Cell& cell) {
   if (data.unsplit) return data.seed == cell.seed();
   return !data.generator || data.generator == data.generator->at(cell);
 }
+
+}  // namespace
 
 Shape DataSource::shape(const Cell& cell) const {
   const Shape shape = first_->shape();

@@ -184,8 +184,9 @@ HWY_NOINLINE void pass_back(ProductGradients panel, std::span<const Pattern> pat
       *panel.at_left.from(row, unit).data +=
           hn::GetLane(hn::SumOfLanes(kTag, hn::Add(dots[0], dots[1])));
     }
-    DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v)
-        hn::StoreU(sums[v], kTag, sums_place + v * kLanes);
+    DDSWEEP_UNROLL for (Index v = 0; v < Vectors; ++v) {
+      hn::StoreU(sums[v], kTag, sums_place + v * kLanes);
+    }
   }
 }
 

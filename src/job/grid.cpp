@@ -69,8 +69,9 @@ class Combinations {
     };
     const auto& [parameter, values] = axes_[depth];
     if (values.empty() || !parameter->is_used(value_of)) return {&unused, 1};
-    if (!parameter->fallback_if || std::ranges::count(job_.defaulted, parameter->key) == 0)
+    if (!parameter->fallback_if || std::ranges::count(job_.defaulted, parameter->key) == 0) {
       return values;
+    }
     const std::string& own = parameter->fallback_for(value_of(parameter->fallback_if->first.key));
     return {std::ranges::find(values, parse_list(*parameter, own).front()), 1};
   }

@@ -261,8 +261,9 @@ void refuse_idle_keys(const Job& job, std::span<const Assignment> given,
     const Condition* unmet = unmet_condition(job, parameter);
     if (!parameter.must_be_used || unmet == nullptr) continue;
     const Assignment* own = latest(overrides, parameter.key);
-    if (own == nullptr && latest(overrides, unmet->key) == nullptr)
+    if (own == nullptr && latest(overrides, unmet->key) == nullptr) {
       own = latest(given, parameter.key);
+    }
     if (own != nullptr && !own->value.empty()) {
       refuse("{}: {}; leave it out", own->place, idle_text(job, parameter, *unmet));
     }

@@ -30,8 +30,9 @@ double Gram::rms_diagonal(Index size) const {
 Columns Gram::dense(Index size) const {
   auto matrix = large_matrix<Columns>(size, size);
   for (Index column = 0; column < size; ++column) {
-    for (Index row = 0; row < size; ++row)
+    for (Index row = 0; row < size; ++row) {
       matrix(row, column) = row < column ? 0 : lower_(row, column);
+    }
   }
   return matrix;
 }

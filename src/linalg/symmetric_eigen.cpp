@@ -10,8 +10,9 @@ SymmetricEigen::SymmetricEigen(Columns matrix)
       values_(reflectors_.rows()),
       vectors_(large_matrix<Columns>(reflectors_.rows(), reflectors_.rows())) {
   constexpr Index kLargest = 46'000;  // past which the size of LAPACK's workspace overflows
-  if (reflectors_.rows() > kLargest)
+  if (reflectors_.rows() > kLargest) {
     fail("an eigendecomposition can have at most {} rows", kLargest);
+  }
   const lapack_int size = lapack_size(reflectors_.rows());
   Eigen::ArrayXd beside(size);
   check_lapack(LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, reflectors_.data(), size, values_.data(),

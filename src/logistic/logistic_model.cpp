@@ -105,21 +105,21 @@ class LogisticModel final : public LinearModel {
       Newton newton(problem.features().leftCols(width), setup.answers[0].classes(),
                     [&] { return sink.stopping(); });
       std::vector<std::pair<double, Matrix>> solved;
-      for (auto penalty = penalties.rbegin(); penalty != penalties.rend(); ++penalty) {
-        std::vector<Matrix> starts = starts_for(*penalty, solved);
+      for (const double penalty : std::vector(penalties.rbegin(), penalties.rend())) {
+        std::vector<Matrix> starts = starts_for(penalty, solved);
         starts.push_back(widened(solved.size() < narrower.size() ? narrower[solved.size()].second
                                                                  : Matrix(0, problem.outputs),
                                  width));
-        auto found = newton.minimise(is_binary ? 2 * *penalty : *penalty, starts);
+        auto found = newton.minimise(is_binary ? 2 * penalty : penalty, starts);
         if (sink.stopping()) return;
         if (!found) {
-          sink.give_up(problem.samples(), width, *penalty,
+          sink.give_up(problem.samples(), width, penalty,
                        "the fit did not converge; raise sweep.penalty or scale the data");
           continue;
         }
-        solved.emplace_back(*penalty, found->weights);
+        solved.emplace_back(penalty, found->weights);
         if (is_binary) found->weights = (found->weights.colwise() - found->weights.col(0)).eval();
-        sink.add({problem.samples(), width, *penalty, Solver::kNewton, found->weights,
+        sink.add({problem.samples(), width, penalty, Solver::kNewton, found->weights,
                   std::move(found->logits)});
       }
       narrower = std::move(solved);

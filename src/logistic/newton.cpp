@@ -3,8 +3,9 @@
 // new one.
 //
 // The Hessian is at least 2 penalty, so the minimum is within |gradient| / (2 penalty). With a tiny
-// penalty, rounding may keep that bound from ever being small. A step that is solved precisely then
-// measures the distance instead.
+// penalty, rounding may keep that bound from ever being small. A step then measures the distance
+// instead. The same bound holds its own error, which matters where a direction is so flat that
+// conjugate gradients have not yet noticed it.
 #include "logistic/newton.hpp"
 
 #include "ddsweep/linalg/narrow_product.hpp"
@@ -19,7 +20,8 @@ constexpr Index kFreshIterations = 3;    // that even a new preconditioner needs
 constexpr double kPatience = 30;         // further ones, before a step is cut short for a new one
 constexpr double kFirstAllowance = 100;  // the iterations that having none at all is taken to cost
 
-constexpr double kBound = 1e-7;  // on the distance from the minimum, over the weights' norm
+constexpr double kBound = 1e-7;      // on the distance from the minimum, over the weights' norm
+constexpr double kStepBound = 3e-6;  // likewise, on the error of the last step
 constexpr double kWeightTolerance = 3e-7;  // likewise, where it is only estimated
 constexpr double kLogitTolerance = 3e-6;   // for the root mean square over the examples
 constexpr double kRounding = 1e-10;        // of logits
@@ -50,8 +52,8 @@ void Newton::refresh_preconditioner(const Softmax& softmax) {
   wasted_ = 0;
 }
 
-Newton::Step Newton::direction(const Softmax& softmax, const Matrix& gradient, double left,
-                               double value) {
+Newton::Step Newton::direction(const Softmax& softmax, const Point& point, const Matrix& gradient,
+                               double left) {
   const auto precondition = [&](const Matrix& x) {
     return preconditioner_ ? preconditioner_->apply(x) : x;
   };
@@ -61,11 +63,19 @@ Newton::Step Newton::direction(const Softmax& softmax, const Matrix& gradient, d
   const double first = dot(residual, search);
   // Far from the minimum, a rough step is as good as any, and the last need only be enough.
   const double aim =
-      std::clamp(std::max(std::pow(first / value, 0.25) / 2, std::min(kPrecise, 0.5 / left)),
+      std::clamp(std::max(std::pow(first / objective(softmax, point.weights), 0.25) / 2,
+                          std::min(kPrecise, 0.5 / left)),
                  kMostPrecise, 0.3);
   const bool may_refresh_soon = wasted_ < refresh_cost_;
+  const auto is_bounded = [&] {
+    return residual.norm() <= 2 * penalty_ * kStepBound * point.weights.norm();
+  };
+  const bool may_be_last = left * kMostPrecise <= 1;
   double size = first;
-  for (Index i = 0; i < kMostIterations && size > aim * aim * first && !stopping_(); ++i) {
+  const auto is_enough = [&] {
+    return size <= aim * aim * first && (!may_be_last || is_bounded());
+  };
+  for (Index i = 0; i < kMostIterations && !is_enough() && !stopping_(); ++i) {
     Matrix logits = times(features_, search);
     softmax.apply_hessian(logits);
     const Matrix image = transpose_times(features_, logits) + 2 * penalty_ * search;
@@ -78,7 +88,7 @@ Newton::Step Newton::direction(const Softmax& softmax, const Matrix& gradient, d
     if (i >= kFreshIterations) ++wasted_;
     if (may_refresh_soon && wasted_ > 2 * refresh_cost_ + kPatience) break;
   }
-  return {step, std::sqrt(std::abs(size / first))};
+  return {step, std::sqrt(std::abs(size / first)), is_bounded()};
 }
 
 bool Newton::search(Point& point, Softmax& softmax, const Point& step) const {
@@ -128,8 +138,7 @@ std::optional<Newton::Point> Newton::minimise(double penalty, std::span<const Ma
     if (!gradient.allFinite()) break;
     if (gradient.norm() <= 2 * penalty * kBound * point.weights.norm()) return point;
     refresh_preconditioner(softmax);
-    const auto [weights, precision] =
-        direction(softmax, gradient, left, objective(softmax, point.weights));
+    const auto [weights, precision, is_bounded] = direction(softmax, point, gradient, left);
     const Point step{weights, times(features_, weights)};
     const double relative = step.weights.norm() / point.weights.norm();
     const double logits = step.logits.norm() / std::sqrt(real(step.logits.rows()));
@@ -139,10 +148,11 @@ std::optional<Newton::Point> Newton::minimise(double penalty, std::span<const Ma
            std::max(precision, logits);
     // Rounding keeps the weights moving along directions that no example reaches.
     const bool has_settled = relative <= kPrecise && logits <= kRounding;
-    if (precision <= kPrecise && (left <= 1 || has_settled)) {
+    if (has_settled) left = 0;
+    if (is_bounded && precision <= kPrecise && left <= 1) {
       return Point{point.weights + step.weights, point.logits + step.logits};
     }
-    if (!search(point, softmax, step)) break;
+    if (!search(point, softmax, step) && (is_bounded || left > 1)) break;
   }
   return std::nullopt;
 }

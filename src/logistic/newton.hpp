@@ -26,14 +26,15 @@ class Newton {
   struct Step {
     Matrix weights;
     double precision;  ///< the share of the residual that conjugate gradients left
+    bool is_bounded;   ///< whether that residual proves the step accurate
   };
 
   [[nodiscard]] double objective(const Softmax& softmax, const Matrix& weights) const {
     return softmax.loss() + penalty_ * weights.squaredNorm();
   }
   void refresh_preconditioner(const Softmax& softmax);
-  /// `left` is the distance that is thought to remain, in tolerances, and `value` the objective's.
-  Step direction(const Softmax& softmax, const Matrix& gradient, double left, double value);
+  /// `left` is the distance that is thought to remain, in tolerances.
+  Step direction(const Softmax& softmax, const Point& point, const Matrix& gradient, double left);
   /// Moves along a step to near the lowest point. False if it finds none that is lower.
   bool search(Point& point, Softmax& softmax, const Point& step) const;
 

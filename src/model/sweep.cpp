@@ -62,8 +62,9 @@ Sweep::Sweep(Job given_job, Dataset given_data)
       widest_ = std::max(widest_, finite_end[-1].whole());
     }
     if (finite_end != widths.end()) {
-      if (!model.has_limit())
+      if (!model.has_limit()) {
         refuse("the {} model has no limit at sweep.width = inf", job.schema->kind);
+      }
       widest_cells.push_back(resolved.at(Cell::kInfiniteWidth, 0));
     }
     most_samples_ = std::max(most_samples_, resolved.samples());

@@ -63,8 +63,9 @@ double Architecture::activations() const {
   constexpr Index kLanes = 16;
   const std::vector<LayerShape> all = layers();
   double count = 0;
-  for (Index i = 0; i < depth; ++i)
+  for (Index i = 0; i < depth; ++i) {
     count += real(all[i].to().size()) * real(round_up(width, kLanes));
+  }
   return count;
 }
 

@@ -91,10 +91,12 @@ class Decomposed {
     for (Index i = 0; i < std::ssize(penalties); ++i) {
       const auto [gains, keeps] = rule_.filter_of(values_, penalties[i]);
       moves.middleCols(i * count, count) = gains.matrix().asDiagonal() * targets;
-      if (anchor.size() > 0)
+      if (anchor.size() > 0) {
         moves.middleCols(i * count, count) += keeps.matrix().asDiagonal() * anchor;
-      if (!is_primal_)
+      }
+      if (!is_primal_) {
         residuals.middleCols(i * count, count) = keeps.matrix().asDiagonal() * targets;
+      }
     }
     Matrix weights = eigen_.from_basis(moves);
     const Matrix wanted = problem_.target_rhs();

@@ -223,8 +223,9 @@ void add_later_axes(Header& header) {
   if (header.job.schema->kind == "ridge") {
     add_axes(header, Name("model.features"), {choice("model.penalty_scale", "none")});
   }
-  if (header.job.schema->find(kSpectrum) == nullptr)
+  if (header.job.schema->find(kSpectrum) == nullptr) {
     add_axes(header, kSeed, later_generator_axes());
+  }
 }
 
 void upgrade_format2(Results& results) {

@@ -6,7 +6,15 @@ import h5py
 import numpy as np
 import pytest
 import scipy.special
-from support import ROOT, assert_checker_accepts, assert_same_results, mpirun, run, stored, table
+from support import (
+    ROOT,
+    assert_checker_accepts,
+    assert_same_results,
+    mpirun,
+    run,
+    stored,
+    table,
+)
 
 BASE = "--data.source=images --sweep.samples=40 --sweep.width=7,40,90"
 KINDS = {"ridge": "--sweep.penalty=0.001,1 --model.penalty_scale=both --sweep.width=7,40,90,inf",

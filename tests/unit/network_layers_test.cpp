@@ -22,8 +22,9 @@ Architecture random_architecture(Random& random) {
   if (kind == 0) return architecture;
   architecture.stride = 1 + random.below(3);
   architecture.padding = random.below(architecture.stride == 1 ? 2 : 3);
-  for (Index i = 0; i < architecture.depth; ++i)
+  for (Index i = 0; i < architecture.depth; ++i) {
     architecture.kernels.push_back(1 + random.below(3));
+  }
   return architecture.layers().back().from.size() > 0 ? architecture : random_architecture(random);
 }
 
@@ -59,8 +60,9 @@ struct Trial {
   [[nodiscard]] std::vector<Network> trained(std::span<const Index> some,
                                              std::span<const Rates> their_rates) const {
     std::vector<Network> networks;
-    for (const Index width : some)
+    for (const Index width : some) {
       networks.push_back({architecture.at_width(width), {start(width)}});
+    }
     Pack pack(networks, uses_adam ? kAdamArrays : kSgdArrays);
     const Standardiser as_they_are;
     pack.train_epoch(FloatExamples(examples, as_they_are, sparse), {0, order, batch, their_rates});

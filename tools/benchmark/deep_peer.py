@@ -78,7 +78,7 @@ def with_jax(case: Case, width: int, inputs: Any, labels: Any, by_patches: bool)
         return x.reshape(len(x), -1)
 
     def layer(fan_in: int, outputs: int) -> list[Any]:
-        return [jnp.asarray(rng.uniform(-1, 1, shape) / fan_in**0.5, "float32") for shape in ((fan_in, outputs), outputs)]
+        return [jnp.asarray(rng.uniform(-1, 1, shape) / fan_in**0.5, "float32") for shape in ([fan_in, outputs], [outputs])]
 
     def loss(layers: Any, x: Any, y: Any) -> Any:
         logits = features(layers[:-1], x) @ layers[-1][0] + layers[-1][1]
@@ -103,7 +103,7 @@ def with_jax(case: Case, width: int, inputs: Any, labels: Any, by_patches: bool)
 
     def epoch(state: Any) -> Any:
         batches = rng.permutation(len(x)).reshape(-1, case.batch)
-        for rows in [batches] if by_patches else batches:
+        for rows in batches[None] if by_patches else batches:
             state = compiled(state, rows, x, y)
         return state
 

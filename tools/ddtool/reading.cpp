@@ -28,8 +28,9 @@ Selection selection_of(const Arguments& arguments) {
     return flag.first != "out" && flag.first != "title" &&
            (flag.second == "epoch" || flag.second.starts_with("epoch="));
   };
-  if (arguments.has("by") && !arguments.has("best"))
+  if (arguments.has("by") && !arguments.has("best")) {
     refuse("--by needs --best, the axis to choose along");
+  }
   const auto penalty_by = arguments.text("penalty-by");
   if (penalty_by && arguments.has("best")) refuse("give either --best or --penalty-by");
   return {arguments.texts("where"),

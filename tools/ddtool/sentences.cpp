@@ -89,8 +89,9 @@ std::string evidence_text(const Evidence& evidence) {
 
 std::vector<std::string> findings_text(const Findings& found) {
   std::vector<std::string> lines{peak_text(found)};
-  if (!std::isnan(found.threshold.is_by_error ? found.threshold.place : found.threshold.nominal))
+  if (!std::isnan(found.threshold.is_by_error ? found.threshold.place : found.threshold.nominal)) {
     lines.push_back(threshold_text(found));
+  }
   if (found.has_training_loss || found.has_training_error) lines.push_back(training_text(found));
   Index failed = 0;
   for (const auto& [reason, tally] : found.troubles.failures) failed += tally.count;

@@ -57,8 +57,6 @@ class DataSource {
  private:
   static constexpr std::size_t kMostIdle = 256;  // so that looking through them stays quick
 
-  [[nodiscard]] bool is_for(const Dataset& data, const Cell& cell) const;
-
   std::shared_ptr<const SharedData> first_;
   mutable std::mutex mutex_;
   mutable std::vector<std::weak_ptr<const SharedData>> alive_;

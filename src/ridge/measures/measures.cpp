@@ -42,8 +42,9 @@ void check_measures(const Sweep& sweep, const Cell& cell) {
   if (!sweep.job.is_on(kMeasureTheory)) return;
   const auto& generator = sweep.data.first().generator;
   if (cell[kFeatures].is("identity") && generator && cell[kTeacher].is("linear") &&
-      !generator->has_sign_labels)
+      !generator->has_sign_labels) {
     return;
+  }
   if (!cell[kFeatures].is("relu") && !cell[kFeatures].is("fourier")) {
     refuse(
         "measure.theory is for relu and fourier features, and for identity features of gaussian "

@@ -117,8 +117,9 @@ class LimitSolver {
     for (const double penalty : all_penalties(retries)) {
       if (sink_.stopping()) return;
       factor(penalty, widths_with(retries, penalty).back());
-      for (const Request& request : retries)
+      for (const Request& request : retries) {
         solve_group(request, {penalty, penalty, penalty}, floor);
+      }
     }
     factor_ = {};
     for (const Request& request : hopeless_) {
@@ -172,22 +173,21 @@ class LimitSolver {
     }
   }
 
-  // Eigenvalues that rounding could have made count as zero. With a penalty that matters only if
-  // they stand apart: where they are the tail of a smooth kernel, test examples still reach them.
+  // Eigenvalues that rounding could have made count as zero, unless the penalty outweighs them:
+  // test examples may still reach their directions.
   void solve_by_eigenvalues(const Request& request) {
     const Index samples = request.width;
     const SymmetricEigen eigen(kernel_.dense(samples));
     const Eigen::ArrayXd& values = eigen.values();
     const double cut = values.maxCoeff() * real(samples) * std::numeric_limits<double>::epsilon();
     const Index nulls = (values <= cut).count();
-    const bool stand_apart = nulls < samples && values[nulls] > kApart * cut;
     const Matrix targets = eigen.to_basis(problem_.targets.topRows(samples));
     const Eigen::VectorXd ones = eigen.to_basis(Columns::Ones(samples, 1));
     const auto solve_with = [&](double penalty, const Eigen::RowVectorXd& bias) {
       const Matrix left = targets - ones * bias;
       Eigen::VectorXd gains = (values + penalty).inverse();
       Eigen::VectorXd keeps = penalty * gains;
-      if (stand_apart || penalty <= cut) {
+      if (penalty <= cut) {
         gains.head(nulls).setZero();
         keeps.head(nulls).setOnes();
       }
@@ -231,7 +231,6 @@ class LimitSolver {
 
   // The share of the constant that must lie outside the kernel's range to be more than rounding.
   static constexpr double kLeastUnreached = 1e-10;
-  static constexpr double kApart = 1e4;
 
   const Problem& problem_;
   std::span<const Cell> cells_;
