@@ -272,9 +272,15 @@ void refuse_idle_keys(const Job& job, std::span<const Assignment> given,
 
 Settings settings_of(const Job& job) {
   Settings settings;
-  for (const auto& [key, values] : job.values) {
+  for (auto [key, values] : job.values) {
+    const Parameter& parameter = *job.schema->find(key);
     if (std::ranges::count(job.defaulted, key) > 0) continue;
-    settings[*key] = list_text(*job.schema->find(key), values);
+    if (parameter.must_be_used && !job.uses(parameter)) continue;
+    // Single sizes are read back as a sweep only if they ascend, and as words 11 sorts before 3.
+    if (parameter.type == Parameter::Type::kSizes && std::ranges::count(job.zipped, key) == 0) {
+      std::ranges::stable_sort(values, {}, [](Value one) { return one.text().size(); });
+    }
+    settings[*key] = list_text(parameter, values);
   }
   return settings;
 }

@@ -53,6 +53,7 @@ Json parameter_json(const Parameter& parameter) {
             {"label", parameter.label},
             {"marker", parameter.marker},
             {"identifies", parameter.identifies}};
+  if (parameter.must_be_used) json["must_be_used"] = true;
   if (const auto& other = parameter.fallback_if) {
     json["default_if"] = {{"condition", condition_json(other->first)}, {"default", other->second}};
   }
@@ -84,7 +85,8 @@ Parameter read_parameter(const Json& json) {
           json.at("marker"),
           false,
           json.value("identifies", false),
-          fallback_if};
+          fallback_if,
+          json.value("must_be_used", false)};
 }
 
 template <typename Read>

@@ -77,7 +77,8 @@ std::vector<Parameter> later_network_axes() {
     return Parameter{.key = Name(key),
                      .type = kWhole,
                      .fallback = value,
-                     .used_if = {{kernels, {"none"}, is_for_kernels}}};
+                     .used_if = {{kernels, {"none"}, is_for_kernels}},
+                     .must_be_used = true};
   };
   return {{.key = kernels, .type = kSizes, .fallback = "none", .words = {"none"}},
           number("network.depth", "1", false),

@@ -92,6 +92,14 @@ def test_an_override_may_leave_the_momentum_of_a_file_idle():
     assert "network.momentum has no effect" in run("ddsweep run own.ini --network.optimizer=adam").stderr
 
 
+def test_the_stored_job_is_one_that_runs():
+    Path("own.ini").write_text(Path("network.ini").read_text().replace("[network]", "[network]\nmomentum = 0.5"))
+    run("ddsweep run own.ini --network.optimizer=adam --network.kernels=3,10")
+    with xr.open_dataset("own.h5") as results:
+        Path("stored.ini").write_text(results.job)
+    assert "nothing to compute" in run("ddsweep run stored.ini --out own.h5").stderr
+
+
 def test_under_cross_entropy_the_threshold_is_where_training_error_vanishes():
     run("ddsweep run network.ini --network.loss=cross_entropy --network.epochs=150 --sweep.label_noise=1 "
         "--sweep.width=1,2,3,5,8,13,21 --sweep.switch_point=0 --sweep.seed=0")
