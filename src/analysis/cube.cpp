@@ -30,7 +30,9 @@ Arrays::Array coordinates_of(const Parameter& axis, std::span<const Value> value
                              const std::string& dimension) {
   Arrays::Array array{axis.name(), {}, {}, axis.is_stored_whole(), {dimension}};
   const bool has_words = std::ranges::any_of(values, &Value::is_word);
-  array.integer = array.integer && std::ranges::all_of(values, &Value::is_used);
+  array.integer = array.integer && std::ranges::all_of(values, [](Value one) {
+                    return std::isfinite(one.number());
+                  });
   for (const Value value : values) {
     has_words ? array.words.push_back(axis.text(value)) : array.values.push_back(value.number());
   }
@@ -168,7 +170,9 @@ Arrays make_compact_cube(const Frame& frame, std::span<const Name> metrics) {
   std::vector<std::string> coordinates;
   std::vector<Name> zipped = frame.dimensions;
   std::erase_if(zipped, [&](Name key) {
-    return key == kSeed || !frame.are_zipped(key, key) || frame.values_of(key).size() < 2;
+    const auto moves_with = [&](Name other) { return frame.are_zipped(key, other); };
+    return key == kSeed || std::ranges::none_of(frame.dimensions, moves_with) ||
+           frame.values_of(key).size() < 2;
   });
   if (zipped.size() == 1) zipped.clear();
   for (const Name key : frame.dimensions) {

@@ -61,6 +61,12 @@ def test_weights_give_the_predictions():
     np.testing.assert_allclose(ddsweep.predict("results.h5", X, width=7), (features @ w["weights"] + w["target_centres"])[:, 0])
 
 
+def test_an_infinite_width_and_default_steps_are_coordinates():
+    assert list(ddsweep.run("ridge.ini", sweep={"width": [5, np.inf], "radius": 0}).width) == [5, np.inf]
+    cube = ddsweep.run("network.ini", network={"optimizer": ["adam", "sgd"]})
+    assert cube.step.dims == ("optimizer",) and list(cube.step) == [0.001, 0.01]
+
+
 def test_histories_have_an_epoch():
     cube = ddsweep.run("network.ini", measure={"history": True})
     assert cube.history_test_mse.dims == ("width", "switch_point", "seed", "epoch")

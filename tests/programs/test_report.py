@@ -205,3 +205,10 @@ def test_failures_and_dead_networks_are_marked_and_a_log_scale_has_no_plateau(br
     choose(figure, "y", "logarithmic")
     heights = [float(point.split(",")[1]) for point in find(figure, "polyline").get_attribute("points").split()]
     assert min(heights[-2:]) > find(figure, ".chart").size["height"]
+
+
+def test_an_infinite_width_is_a_level_line(browser):
+    run("ddsweep run ridge.ini --sweep.width=5,20,90,inf --sweep.penalty=1e-8 --sweep.radius=0")
+    level = saved(visit(browser, "ridge.h5"), "csv").query("metric == 'test loss at infinite width'")
+    expected = table("ddtool curves ridge.h5 --where width=inf").test_mse_median[0]
+    assert list(level.width) == [5, 90] and list(level["median"]) == pytest.approx([expected] * 2, 1e-5)

@@ -31,17 +31,16 @@ Series series_of(const Line& line, std::span<const Name> row, std::size_t metric
 // Each is a level line, which the legend names as a metric of its own.
 void add_limits(Figure& figure, ChartRow& row) {
   const Name metric = row.metrics[0];
-  bool has_any = false;
   for (Panel& panel : figure.panels) {
     for (const Line& line : panel.lines) {
-      if (line.limit.empty() || line.xs.empty() || metric == kWeightNorm) continue;
-      const Line level{line.curve, {line.limit, line.limit}, {line.xs.front(), line.xs.back()}};
+      const Line level = line.level();
+      if (level.points.empty() || metric == kWeightNorm) continue;
       panel.charts.back().push_back(series_of(level, row.metrics, 0, figure));
       panel.charts.back().back().metric = row.metrics.size();
-      has_any = true;
+      row.has_limit = true;
     }
   }
-  if (!has_any) return;
+  if (!row.has_limit) return;
   row.metrics.push_back(metric);
   row.labels.push_back(row.labels[0] + " at infinite width");
 }

@@ -55,6 +55,12 @@ struct Line {
   std::vector<double> xs;
   std::vector<Marker> markers;
   Point limit{};  ///< at infinite width, if the line has one
+
+  /// The limit from one end of the line to the other, or nothing.
+  [[nodiscard]] Line level() const {
+    if (limit.empty() || xs.empty()) return {curve};
+    return {curve, {limit, limit}, {xs.front(), xs.back()}};
+  }
 };
 
 struct Panel {
@@ -68,8 +74,9 @@ struct ChartRow {
   std::vector<Name> metrics;
   std::vector<std::string> labels;
   Scale y;
-  double floor = 0;     ///< the least value that a log scale would reach
-  bool is_cut = false;  ///< whether some values lie below the scale
+  double floor = 0;        ///< the least value that a log scale would reach
+  bool is_cut = false;     ///< whether some values lie below the scale
+  bool has_limit = false;  ///< whether the last metric is the first again, at infinite width
 };
 
 struct Figure {

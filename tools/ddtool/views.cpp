@@ -47,18 +47,25 @@ std::string troubles_text(std::span<const Point> points) {
   return text;
 }
 
-ViewJson line_json(const Figure& figure, const Line& line, std::span<const Point> points) {
+std::string dots_text(const Line& line, std::span<const Point> points) {
   std::string dots;
   for (std::size_t i = 0; i < line.points.size(); ++i) {
     const auto place = std::ranges::lower_bound(points, line.points[i].data(), {}, &Point::data);
     fmt::format_to(std::back_inserter(dots), "{} {:.9g};", place - points.begin(), line.xs[i]);
   }
+  return dots;
+}
+
+ViewJson line_json(const Figure& figure, const Line& line, std::span<const Point> points) {
   ViewJson markers = ViewJson::array();
   for (const Marker& marker : line.markers) {
     markers.push_back(
         {{"x", marker.x}, {"kind", marker.kind}, {"label", figure.marker_label(marker.kind)}});
   }
-  return {{"curve", line.curve}, {"dots", dots}, {"markers", markers}};
+  return {{"curve", line.curve},
+          {"dots", dots_text(line, points)},
+          {"level", dots_text(line.level(), points)},
+          {"markers", markers}};
 }
 
 ViewJson view_json(const Figure& figure, std::span<const Point> points) {
@@ -124,8 +131,9 @@ ViewJson views_json(const std::string& title, const Frame& frame,
   for (const ChartRow& row : first.rows) {
     ViewJson metrics = ViewJson::array();
     for (std::size_t i = 0; i < row.metrics.size(); ++i) {
-      metrics.push_back(
-          {{"label", row.labels[i]}, {"bands", bands_text(points, row.metrics[i], first.is_mean)}});
+      metrics.push_back({{"label", row.labels[i]},
+                         {"isLimit", row.has_limit && i + 1 == row.metrics.size()},
+                         {"bands", bands_text(points, row.metrics[i], first.is_mean)}});
     }
     json["rows"].push_back({{"label", row.y.label},
                             {"log", row.y.log},

@@ -64,7 +64,7 @@ class Explorer {
     const viewOf = (x, title) => ({ view: [title, undefined].map((wanted) => views.findIndex((one) => one.x.label === x && (wanted ?? one.curveTitle) === one.curveTitle)).find((i) => i >= 0), page: 0, hidden: [], zoom: null });
     const pages = Array.from({ length: Math.ceil(view.panels.length / PANELS_ON_A_PAGE) }, (_, page) => [page, `from ${view.panels[page * PANELS_ON_A_PAGE].title}`]);
     return [
-      this.menu("Metric", "metric", rows.map((row, i) => [i, row.metrics.map(({ label }) => label).join(", ")]), state.metric, (metric) => ({ metric, zoom: state.zoom && { x: state.zoom.x } })),
+      this.menu("Metric", "metric", rows.map((row, i) => [i, row.metrics.filter(({ isLimit }) => !isLimit).map(({ label }) => label).join(", ")]), state.metric, (metric) => ({ metric, zoom: state.zoom && { x: state.zoom.x } })),
       this.menu("Along x", "along", xs.map((x) => [x, x]), view.x.label, (x) => viewOf(x, view.curveTitle)),
       this.menu(this.isHeat ? "Upwards" : "Colours", "curves", views.filter(({ x }) => x.label === view.x.label).map(({ curveTitle }) => [curveTitle, curveTitle]), view.curveTitle, (title) => viewOf(view.x.label, title)),
       view.curves.length > 1 && this.menu("Chart", "kind", [["lines", "curves"], ["heat", "heat map"]], state.kind, (kind) => ({ kind, zoom: null })),
@@ -112,7 +112,7 @@ class Explorer {
       colour: view.curves.length > 1 ? view.curves[line.curve].colour : figure.colours[i % figure.colours.length],
       dashes: DASHES[i % DASHES.length],
       markers: line.markers,
-      dots: numbersOf(line, "dots").map(([point, x]) => {
+      dots: numbersOf(line, metric.isLimit ? "level" : "dots").map(([point, x]) => {
         const [[y, low, high, seeds], [failed, caveats]] = [numbersOf(metric, "bands")[point], troubles[point]];
         return { x, y, low, high, seeds, failed, caveats };
       }).filter((dot) => Number.isFinite(dot.y) || (i === 0 && dot.failed > 0)),
