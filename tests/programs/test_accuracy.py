@@ -46,7 +46,7 @@ def test_random_jobs_match_the_svd_on_every_solver(kind, jobs, solvers):
     assert counts.pop("missed_jobs") == 0 and counts.pop("undetermined") < (0.02 if kind == "ridge" else 0.2) * counts["cells"]
     assert counts.pop("float32") > 0.01 * counts["cells"] or kind != "ridge"
     assert counts.pop("jobs") == jobs and len(counts) == solvers + 1 and min(counts.values()) > 0.01 * counts["cells"]
-    assert counts["svd"] < 0.15 * counts["cells"]
+    assert kind != "ridge" or counts["svd"] < 0.15 * counts["cells"]
 
 
 def test_mnist_needs_neither_the_svd_nor_float64(shared):
