@@ -16,8 +16,9 @@ double norm_correlation(const Frame& frame, bool past_threshold) {
     if (!record.measured() || (past_threshold && record.number(kWidth) < record[kThreshold])) {
       continue;
     }
-    if (std::isnan(record[kWeightNorm] + record[kTestMse]) || record.resolved.is_infinite())
+    if (std::isnan(record[kWeightNorm] + record[kTestMse]) || record.resolved.is_infinite()) {
       continue;
+    }
     norms.push_back(record.values[kWeightNorm]);
     losses.push_back(record.values[kTestMse]);
   }

@@ -8,7 +8,8 @@ namespace {
 std::vector<double> column_of(Settings settings, Name column) {
   settings.insert({{"sweep.samples", "50"}, {"sweep.width", "7, 50, 131"}});
   std::vector<double> values;
-  for (const auto& [cell, row] : Collector().run(job_with(settings), image_data(60, 3, 0.3)).rows) {
+  Collector collector;
+  for (const auto& [cell, row] : collector.run(job_with(settings), image_data(60, 3, 0.3)).rows) {
     values.push_back(row[column]);
   }
   return values;
