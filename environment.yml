@@ -17,6 +17,7 @@ dependencies:
   - hdf5=*=nompi*
   - libboost-devel
   - libhwy
+  - tbb-devel
   - fmt
   - cereal
   - libdeflate

@@ -10,8 +10,15 @@ target_link_libraries(unit_tests PRIVATE
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(module Core Job Data Dense Linalg Features Ridge Linear Network Store Engine Analysis)
-  add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${module}*:*/${module}*)
+# A test for each of these starts of a suite's name, and one for all other suites.
+set(others "")
+foreach(module Data Linalg Ridge Network Store Engine Threads Others)
+  set(filter ${module}*:*/${module}*)
+  if(module STREQUAL Others)
+    set(filter -${others})
+  endif()
+  string(APPEND others ${filter}:)
+  add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${filter})
   set_tests_properties(unit.${module} PROPERTIES
     LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
@@ -24,6 +31,11 @@ foreach(example own_feature_map own_model)
   add_executable(${example} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/${example}/main.cpp)
   target_link_libraries(${example} PRIVATE ddsweep::app)
 endforeach()
+
+# Its own runtime takes the place of the library's.
+add_executable(projection EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/benchmark/projection.cpp)
+target_include_directories(projection PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(projection PRIVATE ddsweep::app)
 
 if(DDSWEEP_FUZZ)
   add_executable(parsers_fuzz fuzz/parsers_fuzz.cpp)

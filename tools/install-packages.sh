@@ -7,7 +7,7 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libopenblas-dev liblapacke-dev
     libeigen3-dev libhdf5-dev libboost-program-options-dev libhwy-dev libfmt-dev
     libcereal-dev libdeflate-dev libzip-dev libssl-dev libcurl4-openssl-dev nlohmann-json3-dev
-    libutf8proc-dev"
+    libutf8proc-dev libtbb-dev"
   [quickstart]="dataset-fashion-mnist gnuplot-nox fonts-liberation"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-h5py python3-xarray python3-netcdf4
     python3-pandas python3-scipy python3-cloudpickle python3-tqdm

@@ -16,6 +16,7 @@
 #include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/core/threads.hpp"
+#include "ddsweep/engine/forecast.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "ddsweep/hdf5/file.hpp"
 
@@ -102,18 +103,20 @@ Exit plan_command(const Arguments& arguments) {
   const Contents contents(results_path(arguments));
   const auto sweep = load_sweep(arguments, &contents);
   const bool is_open = sweep->job.schema->is_open;
-  const Plan plan =
-      make_plan(*sweep, arguments.has("fresh") ? nullptr : &contents, shard_of(arguments));
-  const Forecast expected = forecast(*sweep, plan, arguments.count("threads", 1'000'000));
+  Plan plan = make_plan(*sweep, arguments.has("fresh") ? nullptr : &contents, shard_of(arguments));
+  const Forecaster forecaster(*sweep, plan);
+  const auto threads = arguments.count("threads", 1'000'000);
+  const Forecast expected =
+      forecaster.on(threads ? std::optional(Allocation{1, *threads}) : std::nullopt);
   if (!is_open) fmt::print("data     {}\n", describe(sweep->data.first()));
   fmt::print("cells    {}\n", plan.cells);
   fmt::print("done     {} in {}\n", plan.cells - plan.missing, results_path(arguments).string());
   fmt::print("to do    {}\n", plan.missing);
   fmt::print("tasks    {}\n", expected.tasks);
-  if (expected.has_times) {
-    fmt::print("time     {} {} on {}; {} of work\n", expected.may_end_early ? "at most" : "about",
-               duration_text(expected.seconds), counted(expected.workers, "thread"),
-               duration_text(expected.core_seconds));
+  if (forecaster.has_times() || plan.tasks.empty()) {
+    fmt::print("time     {} {} on {}; {} of work\n",
+               forecaster.may_end_early() ? "at most" : "about", duration_text(expected.seconds),
+               counted(expected.threads, "thread"), duration_text(forecaster.core_seconds()));
   } else {
     fmt::print("time     unknown until some cells are done\n");
   }
@@ -121,8 +124,14 @@ Exit plan_command(const Arguments& arguments) {
     fmt::print("memory   {} in all; {} for the largest task\n", bytes_text(expected.bytes),
                bytes_text(expected.task_bytes));
   }
+  if (!plan.tasks.empty()) {
+    const auto each = forecaster.threads([] { return kUsualNodeCpus; });
+    const auto shards = forecaster.processes(each.count);
+    fmt::print("submit   {}, since {}\n", counted(shards.count, "shard"), shards.reason);
+    fmt::print("         {} each, since {}\n", counted(each.count, "thread"), each.reason);
+  }
   std::fflush(stdout);
-  require_memory(plan);
+  fit_in_memory(plan);
   return Exit::kDone;
 }
 
@@ -155,7 +164,7 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
         "[JOB.ini]",
         "Show the cells, those already done, and the tasks, time and memory to come.",
         {out,
-         {"threads", "N", "plan for this many threads in all"},
+         {"threads", "N", "plan for one process with this many threads"},
          shard,
          {"fresh", "", "plan as if nothing were stored"}},
         plan_command,
@@ -169,7 +178,8 @@ Program describe_program(const std::function<Exit(const Arguments&)>& run) {
           "an array of N shards, at most 1000, and a merge job; by default, as many as the "
           "work is worth"},
          {"tasks", "N", "one MPI job of N ranks instead"},
-         {"threads", "N", "CPUs for each shard or rank; 1 by default"},
+         {"threads", "N",
+          "CPUs for each shard or rank; by default, as many as the largest task is worth"},
          {"time", "2h", "the time to ask for; a job that needs more requeues itself"},
          {"gpus", "N", "GPUs for each shard, or for each node of an MPI job"},
          {"dry-run", "", "print the scripts and submit nothing"},

@@ -4,7 +4,8 @@
 
 namespace ddsweep {
 
-/// Tasks are the parallelism, so BLAS must not start threads that would fight them for cores.
+/// Tasks and their loops are the parallelism, so BLAS must not start threads that would fight them
+/// for cores.
 void make_blas_single_threaded();
 
 /// OpenBLAS's version and the kernels that it chose for this CPU.

@@ -4,6 +4,7 @@
 
 #include "app/job_arguments.hpp"
 #include "ddsweep/data/coding.hpp"
+#include "ddsweep/engine/run.hpp"
 #include "ddsweep/hdf5/file.hpp"
 #include "ddsweep/job/axis_values.hpp"
 #include "ddsweep/store/array_file.hpp"
@@ -79,7 +80,8 @@ Chosen choose_cell(const Arguments& arguments) {
     chosen.sweep = load_sweep(arguments);
     chosen.cell = located("--cell", [&] { return chosen.sweep->pick(choice); });
   }
-  require_memory(plan_cells(*chosen.sweep, {&chosen.cell, 1}));
+  Plan plan = plan_cells(*chosen.sweep, {&chosen.cell, 1});
+  fit_in_memory(plan);
   return chosen;
 }
 
@@ -156,9 +158,13 @@ Exit dump_command(const Arguments& arguments) {
   if (!out) refuse("dump needs --out CELL.h5");
   require_replaceable(*out, "dump");
   const Chosen chosen = choose_cell(arguments);
-  const auto& [sweep, cell] = chosen;
-  Arrays dump = arguments.has("weights") ? sweep->model.fit(*sweep, cell).weights
-                                         : sweep->model.dump(*sweep, cell);
+  const auto& sweep = chosen.sweep;
+  const Cell& cell = chosen.cell;
+  Arrays dump;
+  on_all_cores(*sweep, [&] {
+    dump = arguments.has("weights") ? sweep->model.fit(*sweep, cell).weights
+                                    : sweep->model.dump(*sweep, cell);
+  });
   const auto data = sweep->data.of(cell);
   dump.add_list("input_centres", data->input_scale.centres);
   dump.add_list("input_factors", data->input_scale.factors);
@@ -186,7 +192,8 @@ Exit predict_command(const Arguments& arguments) {
     }
   }
   const Chosen chosen = choose_cell(arguments);
-  const auto& [sweep, cell] = chosen;
+  const auto& sweep = chosen.sweep;
+  const Cell& cell = chosen.cell;
   if (sweep->job.schema->is_open) {
     refuse("the {} model cannot predict new inputs", sweep->job.schema->kind);
   }
@@ -194,8 +201,9 @@ Exit predict_command(const Arguments& arguments) {
   const auto& read = sweep->data.first().coding;
   const Coding coding = read ? *read : plain_coding(data->shape().inputs);
   const Table inputs = read_new_inputs(*file, coding, *data, data_settings(sweep->job));
-  const Predictions predictions{coding, data->shape().outputs,
-                                sweep->model.fit(*sweep, cell).predict(inputs)};
+  Predictions predictions{coding, data->shape().outputs};
+  on_all_cores(*sweep,
+               [&] { predictions.outputs = sweep->model.fit(*sweep, cell).predict(inputs); });
   if (out.empty()) {
     fmt::print("{}", csv_of(predictions));
     return Exit::kDone;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
@@ -74,6 +75,16 @@ std::string SbatchOptions::submit(const std::string& script) const {
   const std::string_view id = split(split(trim(output), '\n').back(), ';').front();
   if (!to_number(id)) fail("sbatch gave no job id, but '{}'", trim(output));
   return std::string(id);
+}
+
+Index least_node_cpus() {
+  const auto run = run_process({"sinfo", "--noheader", "--exact", "--format=%c"});
+  if (!run || !run->succeeded) return kUsualNodeCpus;
+  std::vector<double> counts;
+  for (const std::string_view line : split(run->output, '\n')) {
+    if (const auto count = to_number(line)) counts.push_back(*count);
+  }
+  return counts.empty() ? kUsualNodeCpus : std::lround(std::ranges::min(counts));
 }
 
 bool is_queued(const std::string& id) {

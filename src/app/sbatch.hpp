@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "ddsweep/core/index.hpp"
+
 namespace ddsweep {
 
 /// The options that the user gave for sbatch.
@@ -29,6 +31,10 @@ class SbatchOptions {
 
   std::vector<std::string> words_;
 };
+
+inline constexpr Index kUsualNodeCpus = 32;
+/// The CPUs of the cluster's smallest node, or the usual number where there is no cluster.
+Index least_node_cpus();
 
 /// Whether a job is waiting or running.
 bool is_queued(const std::string& id);

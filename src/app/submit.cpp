@@ -6,6 +6,7 @@
 #include "app/job_arguments.hpp"
 #include "app/sbatch.hpp"
 #include "ddsweep/core/text.hpp"
+#include "ddsweep/engine/forecast.hpp"
 #include "ddsweep/engine/other_runs.hpp"
 #include "ddsweep/store/store.hpp"
 #include "embedded/kArrayScript.hpp"
@@ -16,7 +17,7 @@ namespace ddsweep {
 namespace {
 
 constexpr Index kLargestArray = 1000;  // SLURM's default MaxArraySize allows no more
-constexpr double kSecondsPerShard = 600;
+
 constexpr double kLongestRequest = 4 * 3600;  // within most partitions; a job then requeues itself
 constexpr double kMemoryMargin = 1.3;
 
@@ -39,9 +40,9 @@ std::string megabytes(double bytes) {
   return fmt::format("{:.0f}M", std::ceil((kMemoryMargin * bytes + 100e6) / 0x1p20));
 }
 
-std::vector<std::string> time_directives(const Arguments& arguments, const Forecast& expected) {
-  double seconds =
-      expected.has_times ? std::min(2 * expected.seconds + 600, kLongestRequest) : kLongestRequest;
+std::vector<std::string> time_directives(const Arguments& arguments,
+                                         std::optional<double> expected) {
+  double seconds = std::min(2 * expected.value_or(kLongestRequest) + 600, kLongestRequest);
   if (const auto time = arguments.text("time")) {
     seconds = located("--time", [&] { return parse_duration(*time); });
   }
@@ -87,7 +88,7 @@ struct JobCopy {
 
 // `indices` is sbatch's --array, such as 0-19%5 or 1,3,7, if the user gave one.
 Index count_shards(const Arguments& arguments, const std::optional<std::string>& indices,
-                   const Sweep& sweep, const Plan& plan, Index threads) {
+                   const Forecaster& forecaster, const Plan& plan, Index threads) {
   std::optional<Index> shards = arguments.count("array", 1'000'000'000);
   if (indices) {
     double last = 0;
@@ -101,14 +102,20 @@ Index count_shards(const Arguments& arguments, const std::optional<std::string>&
     return shards.value_or(std::lround(last) + 1);
   }
   if (!shards) {
-    const Forecast alone = forecast(sweep, plan, 1);
-    const double wanted =
-        std::ceil((alone.has_times ? alone.core_seconds / kSecondsPerShard : real(alone.tasks)) /
-                  real(threads));
-    const Index most = std::lround(std::clamp(wanted, 1.0, 100.0));
-    shards = std::clamp<Index>(forecast(sweep, plan, most).tasks, 1, most);
+    const auto [count, reason] = forecaster.processes(threads);
+    say("{}, since {}", counted(count, "shard"), reason);
+    shards = count;
   }
   return std::min({*shards, kLargestArray, plan.cells});
+}
+
+Index count_cpus(const Arguments& arguments, const Forecaster& forecaster,
+                 std::optional<Index> gpus) {
+  if (const auto given = arguments.count("threads", kMostThreads)) return *given;
+  if (gpus) return arguments.has("tasks") ? 1 : *gpus;
+  const auto [count, reason] = forecaster.threads(least_node_cpus);
+  say("{} for each process, since {}", counted(count, "thread"), reason);
+  return count;
 }
 
 struct Scripts {
@@ -123,20 +130,23 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
   const auto indices = options.take_array();
   const Path program = std::filesystem::read_symlink("/proc/self/exe");
   const auto gpus = gpus_of(arguments, sweep.job);
-  const Index cpus = arguments.count("threads", kMostThreads)
-                         .value_or(arguments.has("tasks") ? 1 : gpus.value_or(1));
+  const Forecaster forecaster(sweep, plan);
+  const Index cpus = count_cpus(arguments, forecaster, gpus);
   const Index threads = gpus && !arguments.has("tasks") ? *gpus : cpus;
   const auto ranks = arguments.count("tasks", 1'000'000);
   if (ranks && (indices || arguments.has("array"))) {
     refuse("choose either --tasks, for one MPI job, or --array");
   }
-  const Index processes = ranks ? *ranks : count_shards(arguments, indices, sweep, plan, threads);
-  const Forecast expected = forecast(sweep, plan, processes * threads);
+  const Index processes =
+      ranks ? *ranks : count_shards(arguments, indices, forecaster, plan, threads);
+  const Forecast expected = forecaster.on(Allocation{processes, threads});
   const Demand& demand = plan.demand;
-  // On its way to the other ranks, the data is held up to three times.
-  const double bytes =
-      std::max({demand.rank_bytes + demand.master_bytes + real(threads) * demand.task_bytes,
-                sweep.reading_bytes, ranks ? 3 * demand.rank_bytes : 0});
+  // Threads that were chosen for the largest task's sake need memory for only one task.
+  const Index at_once =
+      arguments.has("threads") ? std::min(threads, ceil_div(expected.tasks, processes)) : 1;
+  const double bytes = std::max(demand.rank_bytes + demand.master_bytes +
+                                    real(std::max<Index>(at_once, 1)) * demand.task_bytes,
+                                sweep.reading_bytes);
   const auto with_memory = [&](std::vector<std::string> directives, const char* option,
                                double size) {
     // Only its user knows what another program needs, and the site's default is the better guess.
@@ -146,7 +156,8 @@ Scripts make_scripts(const Arguments& arguments, const Sweep& sweep, const Plan&
     return directives;
   };
 
-  std::vector<std::string> directives = time_directives(arguments, expected);
+  std::vector<std::string> directives = time_directives(
+      arguments, forecaster.has_times() ? std::optional(expected.seconds) : std::nullopt);
   directives.push_back(fmt::format("--cpus-per-task={}", cpus));
   if (gpus) directives.push_back(fmt::format("--gres=gpu:{}", *gpus));
   const std::string variable = "DDSWEEP=" + shell_word(program.string());

@@ -1,13 +1,16 @@
 #include "ddsweep/core/memory.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "core/cgroup.hpp"
 #include "ddsweep/core/environment.hpp"
@@ -49,16 +52,19 @@ double slurm_memory() {
   return mebibytes > 0 ? mebibytes * 0x1p20 : kUnlimited;
 }
 
+void advise(std::span<std::byte> memory, std::size_t page, int advice) {
+  void* start = memory.data();
+  std::size_t size = memory.size();
+  if (std::align(page, page, start, size) != nullptr) madvise(start, size / page * page, advice);
+}
+
 }  // namespace
 
 void prefer_huge_pages(std::span<std::byte> memory) {
-  constexpr std::size_t kHugePage = std::size_t{1} << 21U;
-  void* start = memory.data();
-  std::size_t size = memory.size();
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
-    madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
+  advise(memory, std::size_t{1} << 21U, MADV_HUGEPAGE);
 }
+
+void release_pages(std::span<std::byte> memory) { advise(memory, getpagesize(), MADV_DONTNEED); }
 
 std::string large_string(std::size_t size) {
   std::string bytes;
@@ -70,6 +76,26 @@ std::string large_string(std::size_t size) {
 double available_memory() {
   return std::min({kernel_figure("/proc/meminfo", "MemAvailable:").value_or(kUnlimited),
                    cgroup_memory(), slurm_memory(), available_address_space()});
+}
+
+bool has_room_for(double bytes) {
+  const double limit = std::min({cgroup_memory(), slurm_memory(), available_address_space()});
+  return bytes <= std::min(available_memory(), limit - own_figure("VmRSS:"));
+}
+
+bool with_unplanned_memory(double bytes, const std::function<void()>& work) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (!has_room_for(bytes)) return false;
+  work();
+  return true;
+}
+
+// Open MPI and MPICH both keep it there. Containers often have only 64 MB.
+double shareable_memory() {
+  std::error_code error;
+  const auto space = std::filesystem::space("/dev/shm", error);
+  return error ? 0 : static_cast<double>(space.available);
 }
 
 double available_address_space() {

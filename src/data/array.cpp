@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/memory.hpp"
 
 namespace ddsweep {
 namespace {
@@ -93,8 +94,15 @@ Array decode_array(std::string bytes, Index header, std::span<const double> shap
   }
   const std::vector<Index> offsets =
       encoding.first_index_fastest ? fortran_offsets(shape) : std::vector<Index>();
+  const auto values = std::as_writable_bytes(std::span(bytes)).subspan(header);
   TableBuilder builder(columns, rows);
   for (Index row = 0; row < rows; ++row) {
+    if (is_time_to_release(row, rows, columns)) {
+      if (offsets.empty()) release_pages(values.first(row * columns * encoding.size));
+      for (const Index offset : offsets) {
+        release_pages(values.subspan(offset * encoding.size, row * encoding.size));
+      }
+    }
     for (Index column = 0; column < columns; ++column) {
       const char* value =
           &bytes[header + encoding.size *

@@ -6,15 +6,21 @@
 #include "data/hazards.hpp"
 #include "data/words.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/data/named_sets.hpp"
 
 namespace ddsweep {
 namespace {
 
-Table keep_columns(const Table& table, std::span<const Index> columns) {
+enum class Rest : std::uint8_t { kKept, kDiscarded };
+
+Table keep_columns(Table& table, std::span<const Index> columns, Rest rest) {
   TableBuilder builder(std::ssize(columns), table.rows);
   for (Index row = 0; row < table.rows; ++row) {
+    if (rest == Rest::kDiscarded && is_time_to_release(row, table.rows, table.columns)) {
+      release_pages(table.own_values().first(table.own_values().size() / table.rows * row));
+    }
     for (const Index column : columns) builder.add(table.at(row, column));
   }
   return std::move(builder).finish();
@@ -85,7 +91,7 @@ class ArrayReader {
           path.string(), array.table.rows, array.table.columns,
           columns_text({}, array.table.columns));
     }
-    Array labels{keep_columns(array.table, columns)};
+    Array labels{keep_columns(array.table, columns, Rest::kKept)};
     return pair_up(path, std::move(array), std::move(labels), columns);
   }
 
@@ -110,7 +116,8 @@ class ArrayReader {
       if (is_training_ && dropped.empty()) layout_ = inputs.layout;
       coding_ = {inputs.table.columns};
       for (const Index place : kept) coding_.inputs.push_back({place});
-      Labelled pair{dropped.empty() ? std::move(inputs.table) : keep_columns(inputs.table, kept),
+      Labelled pair{dropped.empty() ? std::move(inputs.table)
+                                    : keep_columns(inputs.table, kept, Rest::kDiscarded),
                     std::move(labels.table)};
       drop_missing(pair, kept, settings_.missing, notes_);
       for (Index i = 0; i < std::ssize(kept) && is_training_ && !byte_images_; ++i) {

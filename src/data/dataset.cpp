@@ -10,55 +10,109 @@
 namespace ddsweep {
 namespace {
 
-template <typename Flat>
-Flat select_rows(const Flat& flat, Index columns, std::span<const std::int32_t> chosen) {
+template <typename Flat, typename Value>
+Flat select_rows(const Value* values, Index columns, std::span<const std::int32_t> chosen) {
   Flat result;
-  if (flat.empty()) return result;
-  result.resize(chosen.size() * columns);
-  auto next = result.begin();
-  for (const Index row : chosen) next = std::copy_n(flat.begin() + row * columns, columns, next);
+  result.reserve(chosen.size() * columns);
+  for (const Index row : chosen) {
+    result.insert(result.end(), values + row * columns, values + (row + 1) * columns);
+  }
   return result;
 }
 
+template <typename Value>
+std::vector<Value> select_rows(const std::vector<Value>& flat, Index columns,
+                               std::span<const std::int32_t> chosen) {
+  return flat.empty() ? flat : select_rows<std::vector<Value>>(flat.data(), columns, chosen);
+}
+
+std::vector<std::int32_t> rows_from(Index first, Index count) {
+  std::vector<std::int32_t> rows(count);
+  std::iota(rows.begin(), rows.end(), first);
+  return rows;
+}
+
+double memory_of(const Table& table) {
+  return real(std::ssize(table.bytes) + std::ssize(table.lent) + 8 * std::ssize(table.reals));
+}
+
 double memory_of(const Examples& examples) {
-  return real(std::ssize(examples.inputs.bytes) + 4 * std::ssize(examples.targets.labels) +
-              8 * (std::ssize(examples.inputs.reals) + std::ssize(examples.targets.values)));
+  const auto& [inputs, targets] = examples;
+  return memory_of(inputs) + real(4 * std::ssize(targets.labels) + 8 * std::ssize(targets.values));
 }
 
 }  // namespace
 
 template <typename T>
 void Table::read_row(Index row, std::span<T> values) const {
-  if (bytes.empty()) {
-    std::copy_n(reals.begin() + row * columns, columns, values.begin());
-    return;
+  if (selection) {
+    const auto& [from, chosen, scale] = *selection;
+    const Table& whole = from->examples.inputs;
+    if (scale.centres.empty()) return whole.read_row(chosen[row], values);
+    for (Index column = 0; column < columns; ++column) {
+      values[column] = static_cast<T>(scale.scaled(whole.at(chosen[row], column), column));
+    }
+  } else if (stores_bytes()) {
+    std::ranges::transform(
+        std::span(byte_values() + row * columns, columns), values.begin(),
+        [by = static_cast<T>(divisor)](std::uint8_t byte) { return static_cast<T>(byte) / by; });
+  } else {
+    std::copy_n(real_values() + row * columns, columns, values.begin());
   }
-  const std::span source(bytes.data() + row * columns, columns);
-  std::ranges::transform(source, values.begin(), [by = static_cast<T>(divisor)](char byte) {
-    return static_cast<T>(static_cast<std::uint8_t>(byte)) / by;
-  });
 }
-
 template void Table::read_row(Index, std::span<float>) const;
 template void Table::read_row(Index, std::span<double>) const;
 
+double Table::selected_at(Index row, Index column) const {
+  const double value = selection->from->examples.inputs.at(selection->rows[row], column);
+  return selection->scale.centres.empty() ? value : selection->scale.scaled(value, column);
+}
+
 Table Table::select(std::span<const std::int32_t> chosen) const {
-  return {std::ssize(chosen), columns, select_rows(bytes, columns, chosen),
-          select_rows(reals, columns, chosen), divisor};
+  if (selection) {
+    return selection->scale.scaled(
+        selection->from->examples.inputs.select(select_rows(selection->rows, 1, chosen)));
+  }
+  Table some{std::ssize(chosen), columns, {}, {}, divisor};
+  if (stores_bytes()) {
+    some.bytes =
+        select_rows<std::string>(reinterpret_cast<const char*>(byte_values()), columns, chosen);
+  } else {
+    some.reals = select_rows<std::vector<double>>(real_values(), columns, chosen);
+  }
+  return some;
+}
+
+Table Table::slice(Index first, Index count) const { return select(rows_from(first, count)); }
+
+double Table::value_bytes() const {
+  const bool is_plain = selection && selection->scale.centres.empty();
+  return (is_plain ? selection->from->examples.inputs : *this).stores_bytes() ? 1 : sizeof(double);
+}
+
+std::span<std::byte> Table::own_values() {
+  return bytes.empty() ? std::as_writable_bytes(std::span(reals))
+                       : std::as_writable_bytes(std::span(bytes));
 }
 
 Targets Targets::select(std::span<const std::int32_t> chosen) const {
   return {outputs, select_rows(labels, 1, chosen), select_rows(values, outputs, chosen)};
 }
 
-Examples Examples::slice(Index first, Index count) const {
-  std::vector<std::int32_t> rows(count);
-  std::iota(rows.begin(), rows.end(), first);
-  return select(rows);
+Examples Examples::slice(Index first, Index count) const { return select(rows_from(first, count)); }
+
+std::vector<Table*> Dataset::tables() {
+  // It is const only because the seeds share it.
+  return {unsplit ? &std::const_pointer_cast<Unsplit>(unsplit)->examples.inputs : &train.inputs,
+          &test.inputs};
 }
 
 double Dataset::own_memory() const {
   return memory_of(train) + memory_of(test) + 4 * real(std::ssize(pool_rows));
+}
+
+double Dataset::input_memory() const {
+  return memory_of(unsplit ? unsplit->examples.inputs : train.inputs) + memory_of(test.inputs);
 }
 
 double Dataset::memory() const {

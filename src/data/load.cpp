@@ -17,7 +17,12 @@ std::string checksum_of(const Dataset& data) {
     const auto& [inputs, targets] = examples;
     digest.add(
         std::array{real(inputs.rows), real(inputs.columns), inputs.divisor, real(targets.outputs)});
-    digest.add(inputs.bytes).add(inputs.reals).add(targets.labels).add(targets.values);
+    digest.add(inputs.bytes).add(inputs.reals);
+    for (Index row = 0; inputs.selection && row < inputs.rows; ++row) {
+      const Table one = inputs.slice(row, 1);
+      digest.add(one.bytes).add(one.reals);
+    }
+    digest.add(targets.labels).add(targets.values);
   };
   add(data.unsplit ? data.unsplit->examples : data.train);
   add(data.test);

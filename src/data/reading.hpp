@@ -56,6 +56,12 @@ class TableBuilder {
   bool wide_ = false;
 };
 
+/// Whether a loop that makes one large table of another should now give back the rows that it has
+/// read, so that the two together take little more than one.
+inline bool is_time_to_release(Index row, Index rows, Index columns) {
+  return rows * columns > 1'000'000 && row % ceil_div(rows, 16) == 0;
+}
+
 /// Makes a table hold numbers, if it holds bytes.
 void widen(Table& table);
 void divide_by_255(Table& table);

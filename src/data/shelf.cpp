@@ -8,6 +8,7 @@
 #include "data/array.hpp"
 #include "data/formats.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/matrix.hpp"
 #include "ddsweep/core/memory.hpp"
 #include "ddsweep/data/named_sets.hpp"
 #include "ddsweep/hdf5/file.hpp"
@@ -147,14 +148,13 @@ Array read_hdf5_array(const hdf5::Dataset& dataset) {
   } else {
     std::vector<double> values = dataset.read<double>();
     apply_conventions(dataset, values);
-    TableBuilder builder(array.table.columns, shape[0]);
-    for (Index row = 0; row < shape[0]; ++row) {
-      for (Index column = 0; column < array.table.columns; ++column) {
-        builder.add(
-            values[from_matlab ? column * shape[0] + row : row * array.table.columns + column]);
-      }
+    if (from_matlab) {
+      const Matrix rows = Eigen::Map<const Columns>(values.data(), shape[0], array.table.columns);
+      std::copy_n(rows.data(), rows.size(), values.begin());
     }
-    array.table = std::move(builder).finish();
+    for (double& value : values) value += 0.0;  // as TableBuilder does, for -0
+    array.table.reals = std::move(values);
+    narrow(array.table);
   }
   return array;
 }

@@ -56,7 +56,7 @@ Table Standardiser::scaled(Table table) const {
   widen(table);
   for (auto value = table.reals.begin(); value != table.reals.end();) {
     for (Index column = 0; column < table.columns; ++column, ++value) {
-      *value = (*value - centres[column]) * factors[column] + 0.0;
+      *value = scaled(*value, column);
     }
   }
   return table;
@@ -100,7 +100,14 @@ Dataset split_for(std::shared_ptr<const Unsplit> unsplit, Index seed) {
   Dataset data;
   if (unsplit->standardises_inputs) data.input_scale = standardiser_for(inputs, pool);
   if (unsplit->standardises_targets) data.target_scale = standardiser_for(targets, pool);
-  data.test = {data.input_scale.scaled(inputs.select(test)), targets.select(test)};
+  data.test = {{std::ssize(test), inputs.columns}, targets.select(test)};
+  Table& held = data.test.inputs;
+  held.selection = std::make_shared<RowSelection>(RowSelection{unsplit, test, data.input_scale});
+  if (held.is_large()) {
+    held.divisor = data.input_scale.centres.empty() ? inputs.divisor : 1;
+  } else {
+    held = held.slice(0, held.rows);
+  }
   data.unsplit = std::move(unsplit);
   data.seed = seed;
   data.pool_rows = std::move(pool);

@@ -1,6 +1,7 @@
 #include "engine/cluster.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <map>
@@ -19,11 +20,15 @@ namespace {
 // Under `ulimit -v`, each thread's stack counts in full, and so do those of the engine's own.
 constexpr double kStackBytes = 9e6;
 constexpr double kOwnThreads = 4;
+constexpr double kHelperStackBytes = 5e6;  // of the thread that stands in for an idle one
+
+constexpr double kSharingMargin = 1.2;  // MPI needs some of that room for itself
 
 struct Host {
   Index number = 0;
   double ranks = 0;
   std::map<int, double> ranks_on_cpu;
+  bool shares_data = false;
 };
 
 double cpu_share(const RankReport& report, const Host& host, bool is_alone) {
@@ -70,7 +75,8 @@ RankReport report_this_rank() {
           environment_number("SLURM_CPUS_PER_TASK"),
           available_address_space(),
           environment("OMPI_COMM_WORLD_SIZE") ? std::ssize(allowed_cpus(getppid())) : 0,
-          visible_gpus()};
+          visible_gpus(),
+          shareable_memory()};
 }
 
 Index Cluster::threads() const {
@@ -89,7 +95,7 @@ std::vector<Seat> Cluster::seats_of(Index rank, const std::string& results) cons
   return seats;
 }
 
-Index Cluster::room_for(double bytes) const {
+Workers Cluster::workers_for(double bytes) const {
   std::vector<double> host_threads(host_memory.size());
   for (const Rank& rank : ranks) host_threads[rank.host] += real(rank.threads);
   double total = 0;
@@ -97,7 +103,7 @@ Index Cluster::room_for(double bytes) const {
     total +=
         std::clamp(std::floor(host_memory[host] / std::max(bytes, 1.0)), 0.0, host_threads[host]);
   }
-  return std::lround(total);
+  return {std::max(std::lround(total), 1L), std::ssize(ranks), threads()};
 }
 
 double Cluster::most_task_bytes() const {
@@ -115,8 +121,11 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
       host.number = std::ssize(cluster.host_memory);
       cluster.host_memory.push_back(report.memory);
       cluster.host_names.push_back(report.host);
+      host.shares_data = demand.data_bytes >= kLeastSharedBytes &&
+                         kSharingMargin * demand.data_bytes < report.shareable_memory;
     }
-    cluster.host_memory[host.number] -= demand.rank_bytes;
+    cluster.host_memory[host.number] -=
+        demand.rank_bytes - (host.shares_data && !is_new ? demand.data_bytes : 0);
     ++host.ranks;
     for (const int cpu : report.cpus) ++host.ranks_on_cpu[cpu];
   }
@@ -130,13 +139,12 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
         (!threads || *threads > std::ssize(report.cpus)) && report.cpus.size() <= 2) {
       notes["binding"] = fmt::format(
           "mpirun has bound the ranks on {} to {} of its {} CPUs; `mpirun --bind-to none` lets "
-          "their "
-          "threads use them all",
+          "their threads use them all",
           report.host, bound_to, report.launcher_cpus);
     }
     const double space = report.address_space - demand.rank_bytes - kOwnThreads * kStackBytes -
                          (cluster.ranks.empty() ? demand.master_bytes : 0);
-    const double thread_space = kStackBytes + demand.threads.address_space;
+    const double thread_space = kStackBytes + kHelperStackBytes + demand.threads.address_space;
     cluster.least_address_space = std::min(cluster.least_address_space, space - thread_space);
 
     const Index cores = whole_threads(cpu_share(report, host, reports.size() == 1));
@@ -149,10 +157,19 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
     };
     limit(demand.threads.most, demand.threads.library);
     limit(whole_threads(space / (thread_space + demand.task_bytes)), "`ulimit -v`");
-    cluster.ranks.push_back({host.number, count, cores});
+    if (host.ranks > 1 && !host.shares_data && demand.data_bytes >= kLeastSharedBytes) {
+      notes["sharing"] = fmt::format(
+          "/dev/shm on {} has no room for the data, so each rank there holds its own {}",
+          report.host, bytes_text(demand.data_bytes));
+    }
+    cluster.ranks.push_back({host.number, count, cores, {}, host.shares_data});
   }
   for (auto& [cause, note] : notes) cluster.notes.push_back(std::move(note));
   return cluster;
+}
+
+Cluster this_process(const Demand& demand) {
+  return make_cluster(std::array{report_this_rank()}, std::nullopt, demand);
 }
 
 void share_gpus(std::span<const RankReport> reports, Index count, bool keeps_threads,

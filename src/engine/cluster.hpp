@@ -19,14 +19,18 @@ struct RankReport {
   double address_space = std::numeric_limits<double>::infinity();
   Index launcher_cpus = 0;  ///< those that mpirun could have given its ranks on this host
   std::optional<std::string> visible_gpus{};  ///< CUDA_VISIBLE_DEVICES
+  double shareable_memory = 0;
 
   void serialize(auto& archive) {
     archive(host, cpus, cpu_quota, memory, cpus_per_task, address_space, launcher_cpus,
-            visible_gpus);
+            visible_gpus, shareable_memory);
   }
 };
 
 RankReport report_this_rank();
+
+/// Less data than this is copied to every rank, which takes less time than sharing it.
+inline constexpr double kLeastSharedBytes = 16e6;
 
 struct Cluster {
   struct Rank {
@@ -34,6 +38,7 @@ struct Cluster {
     Index threads;
     Index cores = 1;
     std::vector<std::string> gpus{};  ///< for each thread, if any are given
+    bool shares_data = false;         ///< with the other ranks of its host
   };
   std::vector<Rank> ranks;
   std::vector<double> host_memory;  ///< what is left for tasks
@@ -43,8 +48,8 @@ struct Cluster {
 
   [[nodiscard]] Index threads() const;
   [[nodiscard]] std::vector<Seat> seats_of(Index rank, const std::string& results) const;
-  /// How many tasks of this size can run at once.
-  [[nodiscard]] Index room_for(double bytes) const;
+  /// For tasks of this size, as many of which run at once as memory allows.
+  [[nodiscard]] Workers workers_for(double bytes) const;
   /// The largest task that can run.
   [[nodiscard]] double most_task_bytes() const;
 };
@@ -53,6 +58,8 @@ struct Cluster {
 /// report is the master's.
 Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads,
                      const Demand& demand);
+
+Cluster this_process(const Demand& demand);
 
 /// Gives each thread one of the first `count` devices that its rank can see. Ranks that see the
 /// same ones take turns. Without `keeps_threads`, there is just one thread for each device.

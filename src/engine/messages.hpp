@@ -16,7 +16,9 @@ struct Start {
   Settings job;
   std::vector<Seat> seats;  ///< one for each thread
 
-  void serialize(auto& archive) { archive(job, seats); }
+  bool shares_data = false;
+
+  void serialize(auto& archive) { archive(job, seats, shares_data); }
 };
 
 /// Work for one thread. Small tasks travel together, so that messages do not outweigh them.

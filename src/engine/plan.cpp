@@ -124,11 +124,6 @@ std::vector<Cell> asked_of_shard(const Sweep& sweep, std::vector<Cell> grid, Sha
   return grid;
 }
 
-Cluster this_process(const Plan& plan) {
-  const RankReport here = report_this_rank();
-  return make_cluster({&here, 1}, std::nullopt, plan.demand);
-}
-
 }  // namespace
 
 Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells) {
@@ -138,7 +133,8 @@ Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells) {
   plan.demand = {.rank_bytes = kProgramBytes + sweep.data.first().memory() +
                                (has_several_data_sets(sweep) ? DataSource::kIdleBytes : 0),
                  .task_bytes = largest_memory(plan.tasks),
-                 .threads = sweep.model.thread_limits()};
+                 .threads = sweep.model.thread_limits(),
+                 .data_bytes = sweep.data.first().input_memory()};
   return plan;
 }
 
@@ -176,46 +172,16 @@ Plan make_plan(const Sweep& sweep, const Contents* contents, Shard shard) {
   return plan;
 }
 
-Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> workers) {
-  Forecast result;
-  const Cluster cluster = this_process(plan);
-  result.workers = workers.value_or(std::max<Index>(1, cluster.room_for(plan.demand.task_bytes)));
-  result.bytes = plan.demand.rank_bytes + plan.demand.master_bytes;
-  // Even timing the model needs the address space of one thread.
-  if (cluster.least_address_space < 0) require_memory(plan);
-  if (plan.tasks.empty()) return result;
-  const std::vector<Task> tasks = divide_tasks(sweep, plan.tasks, result.workers);
-  std::optional<double> timed = sweep.model.seconds_per_cost(sweep);
-  double longest_cell = 0;
-  if (!timed && plan.cell_seconds) {
-    timed = plan.cell_seconds->first * real(plan.missing) / total_cost(plan.tasks);
-    longest_cell = plan.cell_seconds->second;
-  }
-  const double seconds_per_cost = timed.value_or(0);
-  result.has_times = timed.has_value();
-  result.may_end_early =
-      std::ranges::any_of(tasks, [](const Task& task) { return task.estimate.may_end_early; });
-  result.tasks = std::ssize(tasks);
-  result.core_seconds = total_cost(plan.tasks) * seconds_per_cost;
-  result.seconds = std::max(longest_share(tasks, result.workers) * seconds_per_cost, longest_cell);
-  result.task_bytes = largest_memory(tasks);
-  std::vector<double> sizes;
-  for (const Task& task : tasks) sizes.push_back(task.estimate.bytes);
-  std::ranges::sort(sizes, std::greater());
-  result.bytes +=
-      std::reduce(sizes.begin(), sizes.begin() + std::min(result.workers, result.tasks));
-  result.bytes = std::max(result.bytes, sweep.reading_bytes);
-  return result;
-}
-
-void require_memory(const Plan& plan, std::optional<double> task_bytes) {
+void fit_in_memory(Plan& plan, std::optional<double> task_bytes) {
   if (plan.demand.master_bytes > available_memory()) {
     refuse(
         "the job's results need {} of memory, but only {} is available; split the grid, or lower "
         "measure.predictions",
         bytes_text(plan.demand.master_bytes), bytes_text(available_memory()));
   }
-  const double room = task_bytes ? *task_bytes : this_process(plan).most_task_bytes();
+  const double room = task_bytes ? *task_bytes : this_process(plan.demand).most_task_bytes();
+  fit_tasks(plan.tasks, room);
+  plan.demand.task_bytes = largest_memory(plan.tasks);
   const double beside = plan.demand.rank_bytes + plan.demand.master_bytes;
   for (const Task& task : plan.tasks) {
     if (task.estimate.bytes <= room) continue;

@@ -9,12 +9,14 @@
 
 #include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
 
 struct Pool::Shared {
   std::shared_ptr<const Sweep> sweep;
+  Team team;
   std::atomic<bool> stopping = false;
   std::mutex mutex;
   std::condition_variable wake_threads;
@@ -51,7 +53,8 @@ class TaskReporter final : public Reporter {
 
   void run() {
     try {
-      sweep_.model.run(sweep_, task_.cells, *this);
+      counting_operations(std::bind_front(&TaskReporter::count, this),
+                          [&] { sweep_.model.run(sweep_, task_.cells, *this); });
       if (!stopping()) fail_rest(Status::kError, "the model gave no result");
     } catch (const std::bad_alloc&) {
       fail_rest(Status::kOutOfMemory, "out of memory");
@@ -73,9 +76,11 @@ class TaskReporter final : public Reporter {
   }
 
   void progress(double share) override {
-    if (share < std::min(share_ + 0.002, 1.0)) return;  // each change may become a message
+    const auto is_news = [&] { return share >= std::min(share_ + 0.002, 1.0); };
+    if (!is_news()) return;  // each change may become a message
     const std::scoped_lock lock(shared_.mutex);
-    shared_.report.cost_done += (share - std::exchange(share_, share)) * task_.estimate.cost;
+    if (is_news())
+      shared_.report.cost_done += (share - share_.exchange(share)) * task_.estimate.cost;
   }
 
   [[nodiscard]] bool stopping() const override { return shared_.stopping; }
@@ -92,7 +97,15 @@ class TaskReporter final : public Reporter {
 
   [[nodiscard]] Seat seat() const override { return seat_; }
 
+  [[nodiscard]] Memory memory() const override { return task_.memory; }
+
  private:
+  // A long step shows progress before any row comes of it.
+  void count(double operations) {
+    constexpr double kMostShare = 0.95;  // since the estimate may be short
+    progress(std::min((operations_ += operations) / (task_.estimate.cost + 1), kMostShare));
+  }
+
   // A model of the user's may be at fault, and no number of its may be dropped in silence.
   void complete(Row& row) {
     if (row.values.names() != names_ && !sweep_.job.schema->is_open) {
@@ -129,7 +142,8 @@ class TaskReporter final : public Reporter {
   std::vector<bool> emitted_;
   Values::Names names_;
   double last_row_ = steady_seconds();
-  double share_ = 0;
+  std::atomic<double> share_ = 0;
+  std::atomic<double> operations_ = 0;
 };
 
 void run_bundles(const std::shared_ptr<Pool::Shared>& shared, const Seat& seat) {
@@ -141,9 +155,11 @@ void run_bundles(const std::shared_ptr<Pool::Shared>& shared, const Seat& seat) 
     const Bundle bundle = std::move(shared->queue.front());
     shared->queue.pop_front();
     lock.unlock();
-    for (const Task& task : bundle.tasks) {
-      if (!shared->stopping) TaskReporter(*shared, seat, task).run();
-    }
+    shared->team.run([&] {
+      for (const Task& task : bundle.tasks) {
+        if (!shared->stopping) TaskReporter(*shared, seat, task).run();
+      }
+    });
     lock.lock();
     shared->report.finished_bundles.push_back(bundle.id);
     --shared->unfinished;
@@ -154,9 +170,7 @@ void run_bundles(const std::shared_ptr<Pool::Shared>& shared, const Seat& seat) 
 }  // namespace
 
 Pool::Pool(std::shared_ptr<const Sweep> sweep, std::vector<Seat> seats)
-    : shared_(std::make_shared<Shared>()), seats_(std::move(seats)) {
-  shared_->sweep = std::move(sweep);
-}
+    : shared_(new Shared{std::move(sweep), Team(std::ssize(seats))}), seats_(std::move(seats)) {}
 
 Pool::~Pool() {
   stop();

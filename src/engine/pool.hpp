@@ -8,7 +8,8 @@
 
 namespace ddsweep {
 
-/// A rank's compute threads. The main thread feeds them and collects their reports.
+/// A rank's compute threads. The main thread feeds them and collects their reports. They are one
+/// Team, so the cores of those that have no bundle go to the loops of the others.
 class Pool {
  public:
   Pool(std::shared_ptr<const Sweep> sweep, std::vector<Seat> seats);

@@ -5,9 +5,11 @@
 #include <fmt/ranges.h>
 
 #include "ddsweep/core/bytes.hpp"
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/other_runs.hpp"
+#include "engine/data_transfer.hpp"
 #include "engine/master.hpp"
 #include "engine/recorder.hpp"
 
@@ -35,14 +37,16 @@ std::vector<RankReport> gather_reports(World& world, Grace& grace) {
 void start_workers(World& world, const Sweep& sweep, const Cluster& cluster,
                    const std::string& results, Grace& grace) {
   if (world.size() == 1) return;
-  std::string data = to_bytes<Dataset>(sweep.data.first());
+
   const Settings job = settings_of(sweep.job);
   for (Index rank = 1; rank < world.size(); ++rank) {
-    world.send(rank, to_bytes(Order(Start{job, cluster.seats_of(rank, results)})));
+    world.send(rank, to_bytes(Order(Start{job, cluster.seats_of(rank, results),
+                                          cluster.ranks[rank].shares_data})));
   }
-  if (!world.broadcast(data, [&](double seconds) {
-        return seconds > (grace.has_begun() ? kAnswerSeconds : kLostSeconds);
-      })) {
+  if (!send_data(world, sweep.data.first_to_move(), cluster.ranks[0].shares_data,
+                 [&](double seconds) {
+                   return seconds > (grace.has_begun() ? kAnswerSeconds : kLostSeconds);
+                 })) {
     fail("a rank went silent while the data was being sent");
   }
 }
@@ -61,8 +65,8 @@ void remove_spent_checkpoints(const Sweep& sweep, const Results& stored, Checkpo
 }
 
 void divide_among(const Cluster& cluster, const Sweep& sweep, Plan& plan) {
-  const Index workers = std::max<Index>(cluster.room_for(largest_memory(plan.tasks)), 1);
-  plan.tasks = divide_tasks(sweep, std::move(plan.tasks), workers);
+  plan.tasks =
+      divide_tasks(sweep, std::move(plan.tasks), cluster.workers_for(plan.demand.task_bytes));
 }
 
 class FunctionSink final : public RowSink {
@@ -82,13 +86,17 @@ class FunctionSink final : public RowSink {
 Summary run(Job job, Dataset data, const std::function<void(Row)>& sink, const StopRequest& stop) {
   const auto sweep = std::make_shared<const Sweep>(std::move(job), std::move(data));
   Plan plan = make_plan(*sweep, nullptr, {});
-  const Cluster cluster = make_cluster(std::array{report_this_rank()}, std::nullopt, plan.demand);
-  require_memory(plan, cluster.most_task_bytes());
+  const Cluster cluster = this_process(plan.demand);
+  fit_in_memory(plan, cluster.most_task_bytes());
   divide_among(cluster, *sweep, plan);
   World world(World::Alone{});
   FunctionSink rows(sink);
   Grace grace(stop);
   return Master(world, sweep, plan, cluster, rows).run(grace, [](const Progress& /*progress*/) {});
+}
+
+void on_all_cores(const Sweep& sweep, const std::function<void()>& work) {
+  Team(this_process({.threads = sweep.model.thread_limits()}).threads()).run(work);
 }
 
 Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, Contents contents,
@@ -100,7 +108,7 @@ Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, Conte
   const std::vector<RankReport> reports = gather_reports(world, grace);
   Cluster cluster = make_cluster(reports, options.threads, plan.demand);
   if (options.gpus) share_gpus(reports, *options.gpus, options.threads.has_value(), cluster);
-  require_memory(plan, cluster.most_task_bytes());
+  fit_in_memory(plan, cluster.most_task_bytes());
 
   if (!sweep->job.schema->is_open) say("data: {}", describe(sweep->data.first()));
   for (const std::string& note : cluster.notes) say("note: {}", note);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <queue>
+#include <utility>
 
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/job/axis_values.hpp"
@@ -18,6 +19,7 @@ Task task_of(const Sweep& sweep, std::vector<Cell> cells) {
   const bool is_chain = sweep.model.dependence(cells.front()) == Dependence::kChained;
   // Rounded, so that shards agree although their maths libraries differ in the last digit.
   estimate.cost = std::ceil(static_cast<float>(std::min(estimate.cost, 1e30)));
+  estimate.parallel_cost = std::min(estimate.parallel_cost, estimate.cost);
   return {std::move(cells), estimate, is_chain};
 }
 
@@ -46,19 +48,50 @@ struct Slot {
   auto operator<=>(const Slot&) const = default;
 };
 
-// Where and until when each task runs, if each goes to the first worker to come free.
-std::vector<Slot> simulate(const auto& tasks, Index workers) {
-  std::priority_queue<Slot, std::vector<Slot>, std::greater<>> free;
-  for (Index worker = 0; worker < std::min(workers, std::ssize(tasks)); ++worker) {
-    free.push({0, worker});
+// Once no task waits, the threads that come free in a team share the loops of its last tasks.
+void lend_threads(std::vector<Slot>& slots, std::span<const double> parallel_shares,
+                  Workers workers) {
+  std::vector<Slot> ends(parallel_shares.size());
+  for (const Slot& slot : slots) ends[slot.worker] = slot;
+  std::ranges::sort(ends);
+  const double team_threads = real(workers.threads) / real(workers.teams);
+  struct TeamState {
+    double running = 0;
+    double last_end = 0;
+    double shared_end = 0;  // of that same task, if all of every task could be shared
+  };
+  std::vector<TeamState> teams(std::min(workers.teams, std::ssize(ends)));
+  for (const Slot& end : ends) ++teams[end.worker % workers.teams].running;
+  std::vector<double> factors(ends.size(), 1);
+  for (const auto& [end, worker] : ends) {
+    auto& [running, last_end, shared_end] = teams[worker % workers.teams];
+    shared_end += (end - std::exchange(last_end, end)) * std::min(running-- / team_threads, 1.0);
+    if (end > 0) factors[worker] -= parallel_shares[worker] * (1 - shared_end / end);
   }
+  for (Slot& slot : slots) slot.end *= factors[slot.worker];
+}
+
+// Where and until when each task runs, if each goes to the first worker to come free.
+std::vector<Slot> simulate(const auto& tasks, Workers workers) {
+  std::priority_queue<Slot, std::vector<Slot>, std::greater<>> free;
+  std::vector<double> parallel_shares(std::min(workers.count, std::ssize(tasks)));
+  for (Index worker = 0; worker < std::ssize(parallel_shares); ++worker) free.push({0, worker});
   std::vector<Slot> slots;
   for (const auto& task : tasks) {
-    slots.push_back({free.top().end + task.estimate.cost, free.top().worker});
+    const auto [start, worker] = free.top();
+    slots.push_back({start + task.estimate.cost, worker});
+    parallel_shares[worker] = task.estimate.parallel_cost / std::max(task.estimate.cost, 1.0);
     free.pop();
     free.push(slots.back());
   }
+  if (workers.threads > workers.teams) lend_threads(slots, parallel_shares, workers);
   return slots;
+}
+
+void fit_task(Task& task, double room) {
+  if (task.estimate.bytes <= room || task.estimate.spare_bytes <= 0) return;
+  task.estimate.bytes -= std::exchange(task.estimate.spare_bytes, 0);
+  task.memory = Memory::kShort;
 }
 
 // The cut between two values of an axis whose costlier side costs least, by bisection.
@@ -84,6 +117,8 @@ std::optional<std::pair<Task, Task>> best_cut(const Sweep& sweep, const Task& ta
       std::ranges::partition_copy(task.cells, std::back_inserter(below), std::back_inserter(above),
                                   is_below);
       std::pair sides(task_of(sweep, std::move(below)), task_of(sweep, std::move(above)));
+      fit_task(sides.first, most_bytes);
+      fit_task(sides.second, most_bytes);
       const double low = sides.first.estimate.cost;
       const double high = sides.second.estimate.cost;
       if (std::max(low, high) < least &&
@@ -153,10 +188,14 @@ std::vector<Task> make_tasks(const Sweep& sweep, std::span<const Cell> cells) {
   return tasks;
 }
 
-std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Index workers) {
+void fit_tasks(std::span<Task> tasks, double room) {
+  for (Task& task : tasks) fit_task(task, room);
+}
+
+std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Workers workers) {
   constexpr double kGoodEnough = 1.02;
   constexpr int kPatience = 6;  // a round of cuts may pay only together with the next
-  const double ideal = total_cost(tasks) / real(workers);
+  const double ideal = total_cost(tasks) / real(workers.threads);
   double shortest = longest_share(tasks, workers);
   if (shortest <= kGoodEnough * ideal) return tasks;
 
@@ -180,7 +219,7 @@ std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Inde
   return divided;
 }
 
-double longest_share(std::span<const Task> tasks, Index workers) {
+double longest_share(std::span<const Task> tasks, Workers workers) {
   return tasks.empty() ? 0 : std::ranges::max(simulate(tasks, workers)).end;
 }
 
@@ -209,8 +248,8 @@ Shard parse_shard(std::string_view text) {
 
 std::vector<Cell> cells_of_shard(const Sweep& sweep, std::span<const Cell> cells, Shard shard) {
   if (shard.count == 1) return {cells.begin(), cells.end()};
-  const std::vector<Task> tasks = divide_tasks(sweep, make_tasks(sweep, cells), shard.count);
-  const std::vector<Slot> slots = simulate(tasks, shard.count);
+  const std::vector<Task> tasks = divide_tasks(sweep, make_tasks(sweep, cells), {shard.count});
+  const std::vector<Slot> slots = simulate(tasks, {shard.count});
   std::vector<Cell> share;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     if (slots[i].worker == shard.index) {

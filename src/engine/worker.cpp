@@ -2,6 +2,7 @@
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "engine/cluster.hpp"
+#include "engine/data_transfer.hpp"
 #include "engine/pool.hpp"
 
 namespace ddsweep {
@@ -13,10 +14,8 @@ void serve_master(World& world, const StopRequest& stop) {
     if (world.dismissed()) return;  // the job was refused, or is complete
   }
   const auto start = std::get<Start>(from_bytes<Order>(std::move(first->bytes)));
-  std::string data;
-  world.broadcast(data, [](double /*seconds*/) { return false; });
-  Pool pool(std::make_shared<Sweep>(make_job(model_schemas(), start.job),
-                                    from_bytes<Dataset>(std::move(data))),
+  Dataset data = receive_data(world, start.shares_data);
+  Pool pool(std::make_shared<Sweep>(make_job(model_schemas(), start.job), std::move(data)),
             start.seats);
 
   bool told_of_stop = false;

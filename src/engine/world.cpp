@@ -12,6 +12,7 @@
 
 #include "ddsweep/core/descriptor.hpp"
 #include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
@@ -31,6 +32,7 @@ constexpr double kHeartbeatSeconds = 2;
 constexpr double kShortestPause = 50e-6;
 constexpr double kLongestPause = 5e-3;
 constexpr double kLonePause = 50e-3;
+constexpr std::size_t kPieceBytes = std::size_t{1} << 26U;
 
 bool is_complete(Transfer& transfer) {
   int complete = 0;
@@ -108,6 +110,37 @@ struct World::Traffic {
     ready->second.pop_front();
     if (ready->second.empty()) incoming.erase(ready);
     return transfer;
+  }
+
+  // Large transfers move only while they are tested, so this does not sleep unless asked to.
+  bool wait_for(Transfer& transfer, const GiveUp& give_up, double pause = 0) {
+    for (const double began = steady_seconds(); !is_broken && !is_complete(transfer);) {
+      is_broken = give_up(steady_seconds() - began);
+      pause > 0 ? sleep_seconds(pause) : std::this_thread::yield();
+    }
+    return !is_broken;
+  }
+
+  bool meet(MPI_Comm ranks, const GiveUp& give_up) {
+    Transfer transfer{};
+    MPI_Ibarrier(ranks, &transfer.request);
+    return wait_for(transfer, give_up, kLongestPause / 10);
+  }
+
+  bool broadcast(std::span<std::byte> bytes, MPI_Comm ranks, const GiveUp& give_up) {
+    for (std::size_t sent = 0; sent < bytes.size() && !is_broken; sent += kPieceBytes) {
+      Transfer transfer{};
+      MPI_Ibcast(&bytes[sent], static_cast<int>(std::min(kPieceBytes, bytes.size() - sent)),
+                 MPI_BYTE, 0, ranks, &transfer.request);
+      wait_for(transfer, give_up);
+    }
+    return !is_broken;
+  }
+
+  std::optional<std::uint64_t> masters_size(std::uint64_t size, const GiveUp& give_up) {
+    if (!broadcast(std::as_writable_bytes(std::span(&size, 1)), MPI_COMM_WORLD, give_up))
+      return std::nullopt;
+    return size;
   }
 
   std::vector<Peer> peers;
@@ -211,24 +244,50 @@ double World::pause() {
   return pause_ = std::clamp(2 * pause_, kShortestPause, longest);
 }
 
-bool World::broadcast(std::string& bytes, const std::function<bool(double)>& give_up) {
-  constexpr std::uint64_t kPiece = std::uint64_t{1} << 26U;
-  const auto share = [&](void* data, std::uint64_t count) {
-    Transfer transfer{};
-    MPI_Ibcast(data, static_cast<int>(count), MPI_BYTE, 0, MPI_COMM_WORLD, &transfer.request);
-    for (const double began = steady_seconds(); !traffic_->is_broken && !is_complete(transfer);) {
-      traffic_->is_broken = give_up(steady_seconds() - began);
-      std::this_thread::yield();
+bool World::broadcast(std::string& bytes, const GiveUp& give_up) {
+  const auto size = traffic_->masters_size(bytes.size(), give_up);
+  if (!size) return false;
+  bytes.resize(*size);
+  return traffic_->broadcast(std::as_writable_bytes(std::span(bytes)), MPI_COMM_WORLD, give_up);
+}
+
+// The window is never freed, because a thread that was left running may still read it.
+std::optional<std::string_view> World::share(std::span<std::byte> bytes, bool willing,
+                                             const GiveUp& give_up) {
+  const auto size = traffic_->masters_size(bytes.size(), give_up);
+  if (size == 0) return "";
+  // The calls below block, so they begin only once every rank is known to be there.
+  if (!size || !traffic_->meet(MPI_COMM_WORLD, give_up)) return std::nullopt;
+  const int rank = static_cast<int>(rank_);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm sharers = MPI_COMM_NULL;
+  MPI_Comm owners = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+  MPI_Comm_split(node, willing ? 0 : rank + 1, rank, &sharers);
+  int place = 0;
+  MPI_Comm_rank(sharers, &place);
+  MPI_Comm_split(MPI_COMM_WORLD, place == 0 ? 0 : MPI_UNDEFINED, rank, &owners);
+
+  MPI_Win window = MPI_WIN_NULL;
+  std::byte* start = nullptr;
+  auto extent = static_cast<MPI_Aint>(place == 0 ? *size : 0);
+  int unit = 1;
+  MPI_Win_allocate_shared(extent, unit, MPI_INFO_NULL, sharers, &start, &window);
+  MPI_Win_shared_query(window, 0, &extent, &unit, &start);
+  MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
+  for (std::size_t done = 0; place == 0 && done < *size; done += kPieceBytes) {
+    const std::span piece(start + done, std::min(kPieceBytes, *size - done));
+    if (rank == 0) {
+      std::ranges::copy(bytes.subspan(done, piece.size()), piece.begin());
+      release_pages(bytes.subspan(done, piece.size()));
     }
-    return !traffic_->is_broken;
-  };
-  std::uint64_t size = bytes.size();
-  if (!share(&size, sizeof(size))) return false;
-  bytes.resize(size);
-  for (std::uint64_t sent = 0; sent < size; sent += kPiece) {
-    if (!share(&bytes[sent], std::min(kPiece, size - sent))) return false;
+    if (!traffic_->broadcast(piece, owners, give_up)) return std::nullopt;
   }
-  return true;
+  MPI_Win_sync(window);
+  if (!traffic_->meet(MPI_COMM_WORLD, give_up)) return std::nullopt;
+  MPI_Win_sync(window);
+  MPI_Win_unlock_all(window);
+  return std::string_view(reinterpret_cast<const char*>(start), *size);
 }
 
 void World::abort(Exit status) {

@@ -100,6 +100,13 @@ class ForestMap final : public FeatureMap {
   }
 
   void fill(const Inputs& inputs, Corner corner, View out) const override {
+    parallel_rows(out.rows(), out.cols(), [&](Index row, Index rows) {
+      descend(inputs, {corner.row + row, corner.column}, out.middleRows(row, rows));
+    });
+  }
+
+ private:
+  void descend(const Inputs& inputs, Corner corner, View out) const {
     out.setZero();
     if (roots_.empty()) return;
     const Index end = corner.column + out.cols();
@@ -117,7 +124,6 @@ class ForestMap final : public FeatureMap {
     }
   }
 
- private:
   std::vector<Split> splits_;
   std::vector<Index> roots_;
 };

@@ -20,11 +20,13 @@ class FourierMap final : public FeatureMapOf<FourierMap> {
     const Index count = ceil_div(corner.column + out.cols(), 2) - first;
     auto angles = out.leftCols(count);  // never more of them than of features
     projection_.apply<T>(inputs, {corner.row, first}, -std::numeric_limits<T>::infinity(), angles);
-    std::vector<T> waves(2 * count);
-    for (Index row = 0; row < out.rows(); ++row) {
-      cosines_and_sines(angles.row(row).data(), count, waves.data());
-      std::copy_n(&waves[corner.column % 2], out.cols(), out.row(row).data());
-    }
+    parallel_rows(out.rows(), out.cols(), [&](Index first_row, Index rows) {
+      std::vector<T> waves(2 * count);
+      for (Index row = first_row; row < first_row + rows; ++row) {
+        cosines_and_sines(angles.row(row).data(), count, waves.data());
+        std::copy_n(&waves[corner.column % 2], out.cols(), out.row(row).data());
+      }
+    });
   }
 
   [[nodiscard]] double float_variance(const RowSize& example, Index count) const override {

@@ -7,7 +7,10 @@ namespace {
 class IdentityMap final : public FeatureMap {
  public:
   void fill(const Inputs& inputs, Corner corner, View out) const override {
-    out = inputs.dense<double>().block(corner.row, corner.column, out.rows(), out.cols());
+    const Matrix& all = inputs.dense<double>();
+    parallel_rows(out.rows(), out.cols(), [&](Index row, Index rows) {
+      out.middleRows(row, rows) = all.block(corner.row + row, corner.column, rows, out.cols());
+    });
   }
 };
 

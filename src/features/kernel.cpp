@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "ddsweep/linalg/wide_product.hpp"
 #include "features/maps.hpp"
 #include "features/projection.hpp"
 
@@ -12,18 +13,20 @@ class KernelMap final : public FeatureMap {
  public:
   KernelMap(FeatureSettings settings, const Inputs& train)
       : settings_(std::move(settings)),
-        examples_(to_matrix<double>(train.table()).transpose()),
+        examples_(copy_of(to_matrix<double>(train.table()).transpose())),
         squares_(train.squared_norms()) {}
 
   void fill(const Inputs& inputs, Corner corner, View out) const override {
     project<double, double>(inputs, corner.row, examples_.middleCols(corner.column, out.cols()),
                             -std::numeric_limits<double>::infinity(), out);
     const Eigen::VectorXd& squares = inputs.squared_norms();
-    for (Index row = 0; row < out.rows(); ++row) {
-      apply_kernel(settings_, examples_.rows(), squares[corner.row + row],
-                   std::span(&squares_[corner.column], out.cols()),
-                   std::span(out.row(row).data(), out.cols()));
-    }
+    parallel_rows(out.rows(), out.cols(), [&](Index first, Index count) {
+      for (Index row = first; row < first + count; ++row) {
+        apply_kernel(settings_, examples_.rows(), squares[corner.row + row],
+                     std::span(&squares_[corner.column], out.cols()),
+                     std::span(out.row(row).data(), out.cols()));
+      }
+    });
   }
 
  private:

@@ -2,48 +2,67 @@
 
 #include <algorithm>
 
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/core/random.hpp"
 #include "ddsweep/dense/simd.hpp"
 
 namespace ddsweep {
 namespace {
 
+// For no more directions than a tile has columns.
 template <typename T, typename Direction>
-void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
-                    ConstViewOf<Direction> directions, T floor, ViewOf<T> out) {
-  const Index widest = widest_tile<T>();
+void project_tile(std::span<const SparseChunk<T>> chunks, Index first_row,
+                  ConstViewOf<Direction> directions, T floor, ViewOf<T> out) {
+  const Index width = round_up(out.cols(), simd_lanes<T>());
   const Index end_row = first_row + out.rows();
-  AlignedVector<T> tile_memory(round_up(directions.rows(), kRun) * widest);
-  AlignedVector<T> sum_memory(kChunkRows * widest);
-  for (Index column = 0; column < out.cols(); column += widest) {
-    const Index used = std::min(widest, out.cols() - column);
-    const Index width = round_up(used, simd_lanes<T>());
-    Eigen::Map<MatrixOf<T>> tile(tile_memory.data(), round_up(directions.rows(), kRun), width);
-    if (used < widest) tile.setZero();
-    tile.topLeftCorner(directions.rows(), used) =
-        directions.middleCols(column, used).template cast<T>();
-    for (Index row = first_row, count = 0; row < end_row; row += count) {
-      const SparseChunk<T>& chunk = chunks[row / kChunkRows];
-      count = std::min(chunk.rows - row % kChunkRows, end_row - row);
-      Eigen::Map<MatrixOf<T>> sums(sum_memory.data(), chunk.rows, width);
-      sums.setZero();
-      add_product(chunk, tile.data(), width, sums.data());
-      out.block(row - first_row, column, count, used) =
-          sums.block(row % kChunkRows, 0, count, used).cwiseMax(floor);
-    }
+  RawVector<T> tile_memory(round_up(directions.rows(), kRun) * width);
+  RawVector<T> sum_memory(kChunkRows * width);
+  Eigen::Map<MatrixOf<T>> tile(tile_memory.data(), round_up(directions.rows(), kRun), width);
+  tile.rightCols(width - out.cols()).setZero();
+  tile.bottomRows(tile.rows() - directions.rows()).setZero();
+  tile.topLeftCorner(directions.rows(), out.cols()) = directions.template cast<T>();
+  for (Index row = first_row, count = 0; row < end_row; row += count) {
+    const SparseChunk<T>& chunk = chunks[row / kChunkRows];
+    count = std::min(chunk.rows - row % kChunkRows, end_row - row);
+    Eigen::Map<MatrixOf<T>> sums(sum_memory.data(), chunk.rows, width);
+    sums.setZero();
+    add_product(chunk, tile.data(), width, sums.data());
+    out.middleRows(row - first_row, count) =
+        sums.block(row % kChunkRows, 0, count, out.cols()).cwiseMax(floor);
   }
 }
 
+// Each piece converts its own directions, so it needs many rows. Only threads that would be idle
+// make it worth fewer, and no entry's rounding depends on that.
+template <typename T, typename Direction>
+void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
+                    ConstViewOf<Direction> directions, T floor, ViewOf<T> out) {
+  const Index tiles = ceil_div(out.cols(), widest_tile<T>());
+  const Index bands = ceil_div(team_threads(), tiles + 1);
+  const Index step =
+      std::clamp<Index>(round_up(out.rows() / bands, kChunkRows), 4 * kChunkRows, 24 * kChunkRows);
+  parallel_pieces(out.rows(), step, [&](Index row, Index rows) {
+    parallel_pieces(out.cols(), widest_tile<T>(), [&](Index column, Index columns) {
+      project_tile<T, Direction>(chunks, first_row + row, directions.middleCols(column, columns),
+                                 floor, out.block(row, column, rows, columns));
+    });
+  });
+}
+
+// BLAS rounds by a block's shape, so the blocks are fixed.
 template <typename T, typename Direction>
 void project_dense(ConstViewOf<T> inputs, ConstViewOf<Direction> directions, T floor,
                    ViewOf<T> out) {
-  constexpr Index kColumns = 1024;  // bounds the converted copy of the directions
-  for (Index column = 0; column < out.cols(); column += kColumns) {
-    auto block = out.middleCols(column, std::min(kColumns, out.cols() - column));
-    const ConstViewOf<T> converted = directions.middleCols(column, block.cols()).template cast<T>();
-    block.noalias() = inputs * converted;
-    block = block.cwiseMax(floor);
-  }
+  constexpr Index kColumns = 384;
+  constexpr Index kRows = 512;
+  parallel_pieces(out.cols(), kColumns, [&](Index column, Index columns) {
+    const ConstViewOf<T> converted = directions.middleCols(column, columns).template cast<T>();
+    parallel_pieces(out.rows(), kRows, [&](Index row, Index rows) {
+      auto block = out.block(row, column, rows, columns);
+      block.noalias() = inputs.middleRows(row, rows) * converted;
+      block = block.cwiseMax(floor);
+    });
+  });
 }
 
 }  // namespace
@@ -51,14 +70,18 @@ void project_dense(ConstViewOf<T> inputs, ConstViewOf<Direction> directions, T f
 template <typename T, typename Direction>
 void project(const Inputs& inputs, Index first_row, ConstViewOf<Direction> directions, T floor,
              ViewOf<T> out) {
+  double terms = real(out.rows() * directions.rows());
   if (inputs.prefers_sparse()) {
-    project_sparse<T, Direction>(inputs.chunks<T>(), first_row, directions, floor, out);
+    const std::vector<SparseChunk<T>>& chunks = inputs.chunks<T>();
+    project_sparse<T, Direction>(chunks, first_row, directions, floor, out);
+    if (!chunks.empty())
+      terms = real(out.rows() * kRun * chunks[0].ends.back()) / real(chunks[0].rows);
   } else {
     project_dense<T, Direction>(inputs.dense<T>().middleRows(first_row, out.rows()), directions,
                                 floor, out);
   }
+  count_operations(2 * terms * real(out.cols()) * sizeof(T) / sizeof(double));
 }
-
 template void project<double, double>(const Inputs&, Index, ConstView, double, View);
 
 Projection::Projection(Index dimension, Index seed, Index count,
@@ -66,9 +89,8 @@ Projection::Projection(Index dimension, Index seed, Index count,
     : entry_square_(std::pow(scale(std::sqrt(real(dimension))), 2)),
       directions_(large_matrix<MatrixOf<float>>(dimension, count)) {
   constexpr Index kAtOnce = 16;  // a cache line of each row
-  Columns drawn(dimension, kAtOnce);
-  for (Index first = 0; first < count; first += kAtOnce) {
-    const Index columns = std::min(kAtOnce, count - first);
+  parallel_pieces(count, kAtOnce, [&](Index first, Index columns) {
+    Columns drawn(dimension, columns);
     for (Index j = 0; j < columns; ++j) {
       Random random(seed, Purpose::kFeature, first + j);
       double square = 0;
@@ -78,8 +100,8 @@ Projection::Projection(Index dimension, Index seed, Index count,
       }
       drawn.col(j) *= scale(std::sqrt(square));
     }
-    directions_.middleCols(first, columns) = drawn.leftCols(columns).cast<float>();
-  }
+    directions_.middleCols(first, columns) = drawn.cast<float>();
+  });
 }
 
 template <typename T>

@@ -18,8 +18,13 @@ class UnitMap final : public FeatureMapOf<UnitMap> {
   void compute(const Inputs& inputs, Corner corner, ViewOf<T> out) const {
     projection_.apply<T>(inputs, corner,
                          function_ == "relu" ? 0 : -std::numeric_limits<T>::infinity(), out);
-    if (function_ == "tanh") out = out.unaryExpr([](T product) { return std::tanh(product); });
-    if (function_ == "erf") out = out.unaryExpr([](T product) { return std::erf(product); });
+    const auto apply = [&](auto function) {
+      parallel_rows(out.rows(), out.cols(), [&](Index row, Index rows) {
+        out.middleRows(row, rows) = out.middleRows(row, rows).unaryExpr(function);
+      });
+    };
+    if (function_ == "tanh") apply([](T product) { return std::tanh(product); });
+    if (function_ == "erf") apply([](T product) { return std::erf(product); });
   }
 
   [[nodiscard]] double float_variance(const RowSize& example, Index count) const override {

@@ -4,21 +4,6 @@
 
 namespace ddsweep {
 
-void Gram::add_panels(const double* panels, Index stride, Index depth) {
-  for (Index first = 0; first < size(); first += kPanelsAtOnce * kPanel) {
-    const Index end = std::min(first + kPanelsAtOnce * kPanel, size());
-    for (Index column = 0; column < end; column += kPanel) {
-      for (Index top = std::max(first, column); top < end; top += kPanel) {
-        multiply(Product<double>{.size = {std::min(kPanel, size() - column), depth, kPanel},
-                                 .left = {panels + column * stride, 1, kPanel},
-                                 .right = {panels + top * stride, kPanel},
-                                 .result = {lower_.at(top, column), kPanel},
-                                 .wanted_next = panels + (column + kPanel) * stride});
-      }
-    }
-  }
-}
-
 Eigen::VectorXd Gram::diagonal(Index size) const {
   return Eigen::VectorXd::NullaryExpr(size, [&](Index i) { return lower_(i, i); });
 }
@@ -29,11 +14,13 @@ double Gram::rms_diagonal(Index size) const {
 
 Columns Gram::dense(Index size) const {
   auto matrix = large_matrix<Columns>(size, size);
-  for (Index column = 0; column < size; ++column) {
-    for (Index row = 0; row < size; ++row) {
-      matrix(row, column) = row < column ? 0 : lower_(row, column);
+  parallel_pieces(size, kPanel, [&](Index first, Index count) {
+    for (Index column = first; column < first + count; ++column) {
+      for (Index row = 0; row < size; ++row) {
+        matrix(row, column) = row < column ? 0 : lower_(row, column);
+      }
     }
-  }
+  });
   return matrix;
 }
 

@@ -1,7 +1,10 @@
 #include "ddsweep/linalg/narrow_product.hpp"
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/dense/product.hpp"
 
 namespace ddsweep {
@@ -33,10 +36,10 @@ class Tiles {
   }
 
   /// From `row` on, adds product.left times `right` from `right_row` on.
-  void add(Product<double> product, Index row, Tiles& right, Index right_row) {
+  void add(Product<double> product, Index row, const Tiles& right, Index right_row) {
     for (Index column = 0; column < columns_; column += kTileColumns) {
       product.size.columns = used(column);
-      product.right = {right.at(right_row, column), width_};
+      product.right = {right.numbers_.data() + place_in(right.rows_, right_row, column), width_};
       product.result = {at(row, column), width_};
       product.start = {at(row, column), width_};
       multiply(product);
@@ -45,9 +48,10 @@ class Tiles {
 
  private:
   [[nodiscard]] Index used(Index column) const { return std::min(kTileColumns, columns_ - column); }
-  double* at(Index row, Index column) {
-    return numbers_.data() + (column / kTileColumns * rows_ + row) * width_;
+  [[nodiscard]] Index place_in(Index rows, Index row, Index column) const {
+    return (column / kTileColumns * rows + row) * width_;
   }
+  double* at(Index row, Index column) { return numbers_.data() + place_in(rows_, row, column); }
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> tile(Index column) {
     return {at(0, column), rows_, used(column), Eigen::OuterStride<>(width_)};
   }
@@ -58,50 +62,77 @@ class Tiles {
   AlignedVector<double> numbers_;
 };
 
+// Walking across rows defeats the hardware's prefetching. So a block has as many pieces as rows,
+// and the product for each piece fetches one row of the next block.
+constexpr Index kBlockRows = 96;
+constexpr Index kPieceColumns = 8;
+constexpr Index kBlockColumns = kBlockRows * kPieceColumns;
+
+// result = large' * right, from row `right_row` of that on.
+void multiply_transposed(ConstView large, const Tiles& right, Index right_row, View result) {
+  parallel_pieces(large.cols(), kBlockColumns, [&](Index column, Index columns) {
+    Tiles sums(columns, result.cols());
+    for (Index first = 0; first < large.rows(); first += kBlockRows) {
+      for (Index piece = 0; piece < columns; piece += kPieceColumns) {
+        const Index next = std::min(first + kBlockRows + piece / kPieceColumns, large.rows() - 1);
+        sums.add({.size = {std::min(kPieceColumns, columns - piece),
+                           std::min(kBlockRows, large.rows() - first)},
+                  .left = {large.row(first).data() + column + piece, 1, large.outerStride()},
+                  .wanted_next = large.row(next).data() + column},
+                 piece, right, right_row + first);
+      }
+    }
+    sums.move_to(result.middleRows(column, columns));
+  });
+}
+
 }  // namespace
 
 Matrix times(ConstView large, ConstView narrow) {
   constexpr Index kRows = 48;
   constexpr Index kDepth = 768;
+
   Matrix result(large.rows(), narrow.cols());
-  Tiles right(narrow);
-  Tiles sums(kRows, narrow.cols());
-  for (Index row = 0; row < large.rows(); row += kRows) {
-    const Index rows = std::min(kRows, large.rows() - row);
-    for (Index first = 0; first < large.cols(); first += kDepth) {
-      sums.add({.size = {rows, std::min(kDepth, large.cols() - first)},
-                .left = {large.row(row).data() + first, large.outerStride(), 1}},
-               0, right, first);
+  const Tiles right(narrow);
+  const Index step = round_up(ceil_div(2 * kNumbersInAPiece, large.cols() + 1), kRows);
+  parallel_pieces(large.rows(), step, [&](Index first_row, Index count) {
+    Tiles sums(kRows, narrow.cols());
+    for (Index row = first_row; row < first_row + count; row += kRows) {
+      const Index rows = std::min(kRows, large.rows() - row);
+      for (Index first = 0; first < large.cols(); first += kDepth) {
+        sums.add({.size = {rows, std::min(kDepth, large.cols() - first)},
+                  .left = {large.row(row).data() + first, large.outerStride(), 1}},
+                 0, right, first);
+      }
+      sums.move_to(result.middleRows(row, rows));
     }
-    sums.move_to(result.middleRows(row, rows));
-  }
+  });
+  count_operations(2 * real(large.size()) * real(narrow.cols()));
   return result;
 }
 
-// Walking across rows defeats the hardware's prefetching. So a block has as many pieces as rows,
-// and the product for each piece fetches one row of the next block.
+// A result that is too small to keep threads busy is summed from bands of rows, in a fixed order.
 Matrix transpose_times(ConstView large, ConstView narrow) {
-  constexpr Index kDepth = 96;
-  constexpr Index kPiece = 8;
-  constexpr Index kColumns = kDepth * kPiece;
-  Matrix result(large.cols(), narrow.cols());
-  Tiles right(narrow);
-  Tiles sums(std::min(kColumns, large.cols()), narrow.cols());
-  for (Index column = 0; column < large.cols(); column += kColumns) {
-    const Index columns = std::min(kColumns, large.cols() - column);
-    for (Index first = 0; first < large.rows(); first += kDepth) {
-      for (Index piece = 0; piece < columns; piece += kPiece) {
-        const Index next = std::min(first + kDepth + piece / kPiece, large.rows() - 1);
-        sums.add(
-            {.size = {std::min(kPiece, columns - piece), std::min(kDepth, large.rows() - first)},
-             .left = {large.row(first).data() + column + piece, 1, large.outerStride()},
-             .wanted_next = large.row(next).data() + column},
-            piece, right, first);
-      }
+  constexpr Index kLeastBandRows = 8 * kBlockRows;
+  constexpr Index kMostNumbers = 1 << 19;  // in all the bands' results
+  constexpr Index kMostBands = 32;
+  const Index most =
+      std::clamp<Index>(kMostNumbers / (large.cols() * narrow.cols() + 1), 1, kMostBands);
+  const Index step = std::max(kLeastBandRows, round_up(ceil_div(large.rows(), most), kBlockRows));
+  std::vector<Matrix> bands(std::max<Index>(ceil_div(large.rows(), step), 1));
+  const Tiles right(narrow);
+  parallel_for(std::ssize(bands), [&](Index i) {
+    bands[i].resize(large.cols(), narrow.cols());
+    multiply_transposed(large.middleRows(i * step, std::min(step, large.rows() - i * step)), right,
+                        i * step, bands[i]);
+  });
+  parallel_rows(large.cols(), narrow.cols() * (std::ssize(bands) - 1), [&](Index row, Index rows) {
+    for (const Matrix& band : std::span(bands).subspan(1)) {
+      bands[0].middleRows(row, rows) += band.middleRows(row, rows);
     }
-    sums.move_to(result.middleRows(column, columns));
-  }
-  return result;
+  });
+  count_operations(2 * real(large.size()) * real(narrow.cols()));
+  return std::move(bands[0]);
 }
 
 }  // namespace ddsweep

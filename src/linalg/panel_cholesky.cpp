@@ -1,20 +1,24 @@
 // Row i of L is the forward substitution of row i of G with the rows above it, and a panel of L,
-// read as row-major, is a strip of right-hand sides. So one sweep both factors and solves.
+// read as row-major, is a strip of right-hand sides. Factoring and solving both finish a block on
+// the diagonal, and then let the threads take it out of all that lies beyond.
 #include <algorithm>
 #include <functional>
 
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/linalg/cholesky.hpp"
 #include "linalg/substitution.hpp"
 
 namespace ddsweep {
 namespace {
 
+// Enough that a piece of a sweep is worth a thread.
+constexpr Index kSweptRows = 2 * kPanelDepth;
+
 /// Up to kPanel right-hand sides, row-major and whole vectors wide.
 struct Strip {
   double* data;
   Index width;
-  Index rows;
 
   [[nodiscard]] Rows<double> from(Index row) const { return {data + row * width, width}; }
 };
@@ -33,101 +37,151 @@ Index factor_square(double* square, Index size) {
   return size;
 }
 
-enum class Sweeping : std::uint8_t {
-  kToSolve,
-  kToFactor,  ///< the strips are panels of the triangle itself, and each ends on the diagonal
-};
-
-// The strips, shortest first, are zero above `first_row`. Returns the row at which a factorisation
-// broke down, or else the end.
-Index sweep_down(const Triangle& lower, std::span<const Strip> strips, Sweeping purpose,
-                 Index first_row = 0) {
-  const Index size = strips.back().rows;
-  for (Index first = first_row; first < size; first += kPanelDepth) {
-    for (Index top = first; top < size; top += kPanel) {
-      const Index rows = std::min(kPanel, size - top);
-      for (const Strip& strip : strips) {
-        if (strip.rows <= top) continue;
-        multiply(Product<double>{.size = {rows, std::min(top - first, kPanelDepth), strip.width},
-                                 .left = {lower.at(top, first), 1, kPanel},
-                                 .right = {strip.from(first).data, strip.width},
-                                 .result = strip.from(top),
-                                 .scale = -1,
-                                 .wanted_next = lower.at(top + kPanel, first)});
-        if (top >= first + kPanelDepth) continue;
-        if (purpose == Sweeping::kToSolve || strip.rows > top + kPanel) {
-          substitute({lower.at(top, top), 1, kPanel}, rows, Direction::kDown, strip.from(top));
-        } else if (const Index good = factor_square(strip.from(top).data, rows); good < rows) {
-          return top + good;
-        }
-      }
-    }
-  }
-  return size;
+// Takes the rows of a strip from `first` on, which are solved, out of so many rows at `top`.
+void eliminate_down(const Triangle& lower, Index first, Index top, Index rows, Strip strip) {
+  multiply(Product<double>{.size = {rows, std::min(top - first, kPanelDepth), strip.width},
+                           .left = {lower.at(top, first), 1, kPanel},
+                           .right = strip.from(first),
+                           .result = strip.from(top),
+                           .scale = -1,
+                           .wanted_next = lower.at(top + kPanel, first)});
 }
 
-void sweep_up(const Triangle& lower, std::span<const Strip> strips) {
-  const Index size = strips.back().rows;
-  for (Index first = (size - 1) / kPanelDepth * kPanelDepth; first >= 0; first -= kPanelDepth) {
-    for (Index top = (size - 1) / kPanel * kPanel; top >= first; top -= kPanel) {
-      const Index rows = std::min(kPanel, size - top);
-      for (const Strip& strip : strips) {
-        if (top < first + kPanelDepth) {
-          substitute({lower.at(top, top), kPanel, 1}, rows, Direction::kUp, strip.from(top));
+// Takes so many solved rows at `top` out of those from `first` on.
+void eliminate_up(const Triangle& lower, Index first, Index top, Index rows, Strip strip) {
+  multiply(Product<double>{.size = {std::min(top - first, kPanelDepth), rows, strip.width},
+                           .left = {lower.at(top, first), kPanel, 1},
+                           .right = strip.from(top),
+                           .result = strip.from(first),
+                           .scale = -1,
+                           .wanted_next = lower.at(std::max(top - kPanel, first), first)});
+}
+
+// Solves the rows from `first` up to `end`, which are in one block and wait for no others.
+void solve_block_down(const Triangle& lower, Index first, Index end, Strip strip) {
+  for (Index top = first; top < end; top += kPanel) {
+    const Index rows = std::min(kPanel, end - top);
+    eliminate_down(lower, first, top, rows, strip);
+    substitute({lower.at(top, top), 1, kPanel}, rows, Direction::kDown, strip.from(top));
+  }
+}
+
+// The strips are zero above `first_row`.
+void sweep_down(const Triangle& lower, std::span<const Strip> strips, Index size,
+                Index first_row = 0) {
+  for (Index first = first_row; first < size; first += kPanelDepth) {
+    const Index end = std::min(first + kPanelDepth, size);
+    parallel_for(std::ssize(strips),
+                 [&](Index i) { solve_block_down(lower, first, end, strips[i]); });
+    parallel_pieces(size - end, kSweptRows, [&](Index offset, Index count) {
+      for (Index top = end + offset; top < end + offset + count; top += kPanel) {
+        for (const Strip& strip : strips) {
+          eliminate_down(lower, first, top, std::min(kPanel, size - top), strip);
         }
-        multiply(Product<double>{.size = {std::min(top - first, kPanelDepth), rows, strip.width},
-                                 .left = {lower.at(top, first), kPanel, 1},
-                                 .right = {strip.from(top).data, strip.width},
-                                 .result = strip.from(first),
-                                 .scale = -1,
-                                 .wanted_next = lower.at(std::max(top - kPanel, first), first)});
       }
-    }
+    });
+  }
+}
+
+void sweep_up(const Triangle& lower, std::span<const Strip> strips, Index size) {
+  for (Index first = (size - 1) / kPanelDepth * kPanelDepth; first >= 0; first -= kPanelDepth) {
+    const Index last = (std::min(first + kPanelDepth, size) - 1) / kPanel * kPanel;
+    parallel_for(std::ssize(strips), [&](Index i) {
+      for (Index top = last; top >= first; top -= kPanel) {
+        const Index rows = std::min(kPanel, size - top);
+        substitute({lower.at(top, top), kPanel, 1}, rows, Direction::kUp, strips[i].from(top));
+        eliminate_up(lower, first, top, rows, strips[i]);
+      }
+    });
+    parallel_pieces(first, kSweptRows, [&](Index offset, Index count) {
+      for (Index column = offset; column < offset + count; column += kPanelDepth) {
+        for (Index top = last; top >= first; top -= kPanel) {
+          for (const Strip& strip : strips) {
+            eliminate_up(lower, column, top, std::min(kPanel, size - top), strip);
+          }
+        }
+      }
+    });
   }
 }
 
 // Copies a few strips of x at a time, lets `sweep` change them, and copies them back.
-void in_strips(const Triangle& lower, View x,
+void in_strips(const Triangle& lower, View x, Index sweeps,
                const std::function<void(std::span<const Strip>)>& sweep) {
   if (x.rows() > lower.size()) fail("a solve of size {} needs a larger factor", x.rows());
-  constexpr Index kColumns = kPanelsAtOnce * kPanel;
+  if (x.rows() == 0) return;
   const Index lanes = simd_lanes<double>();
-  AlignedVector<double> memory(x.rows() * round_up(std::min(x.cols(), kColumns), lanes));
-  std::vector<Strip> strips;
-  for (Index first = 0; first < x.cols() && x.rows() > 0; first += kColumns) {
-    const auto for_each_strip = [&](const auto& visit) {
-      for (Index column = 0; column < std::min(kColumns, x.cols() - first); column += kPanel) {
-        const Index used = std::min(kPanel, x.cols() - first - column);
-        visit(Eigen::Map<Matrix>(&memory[column * x.rows()], x.rows(), round_up(used, lanes)),
-              x.middleCols(first + column, used));
-      }
+  parallel_pieces(x.cols(), kPanelsAtOnce * kPanel, [&](Index first, Index count) {
+    RawVector<double> memory(x.rows() * round_up(count, lanes));
+    std::vector<Strip> strips;
+    for (Index column = 0; column < count; column += kPanel) {
+      strips.push_back(
+          {&memory[column * x.rows()], round_up(std::min(kPanel, count - column), lanes)});
+    }
+    const auto for_each_block = [&](const auto& visit) {
+      parallel_rows(x.rows(), count, [&](Index row, Index rows) {
+        for (Index column = 0; column < count; column += kPanel) {
+          const Strip& strip = strips[column / kPanel];
+          visit(Eigen::Map<Matrix>(strip.from(row).data, rows, strip.width),
+                x.block(row, first + column, rows, std::min(kPanel, count - column)));
+        }
+      });
     };
-    strips.clear();
-    for_each_strip([&](auto strip, auto columns) {
-      strip.leftCols(columns.cols()) = columns;
-      strips.push_back({strip.data(), strip.cols(), strip.rows()});
+    for_each_block([](auto strip, auto block) {
+      strip.leftCols(block.cols()) = block;
+      strip.rightCols(strip.cols() - block.cols()).setZero();
     });
     sweep(strips);
-    for_each_strip([](auto strip, auto columns) { columns = strip.leftCols(columns.cols()); });
+    for_each_block([](auto strip, auto block) { block = strip.leftCols(block.cols()); });
+  });
+  count_operations(real(sweeps * x.size()) * real(x.rows()));
+}
+
+// Finishes the columns from `first` up to `end`, which wait for no others. Returns the row at which
+// that broke down, or else `end`.
+Index factor_columns(Triangle& lower, Index first, Index end, Index size) {
+  const auto panel = [&](Index top) { return Strip{lower.at(top, 0), kPanel}; };
+  for (Index top = first; top < end; top += kPanel) {
+    const Index rows = std::min(kPanel, end - top);
+    solve_block_down(lower, first, top, panel(top));
+    eliminate_down(lower, first, top, rows, panel(top));
+    if (const Index good = factor_square(lower.at(top, top), rows); good < rows) return top + good;
   }
+  parallel_pieces(size - end, 4 * kPanel, [&](Index offset, Index count) {
+    for (Index top = end + offset; top < end + offset + count; top += kPanel) {
+      solve_block_down(lower, first, end, panel(top));
+    }
+  });
+  return end;
 }
 
 }  // namespace
 
 Index PanelCholesky::factor(const Gram& gram, Index size, double shift) {
-  if (lower_.size() < size) lower_ = Triangle(size);
-  std::vector<Strip> panels;
-  for (Index first = 0, end = 0; first < size; first = end) {
-    end = std::min(first + kPanelsAtOnce * kPanel, size);
-    std::copy(gram.lower().at(first, 0), gram.lower().at(end, 0), lower_.at(first, 0));
-    for (Index i = first; i < end; ++i) lower_(i, i) += shift;
-    panels.clear();
-    for (Index top = first; top < end; top += kPanel) {
-      panels.push_back({lower_.at(top, 0), kPanel, std::min(top + kPanel, size)});
+  if (lower_.size() < size) {
+    lower_ = Triangle();  // so that the old and the new are never both held
+    lower_ = Triangle(size);
+  }
+  parallel_rows(Triangle::extent(size), 1, [&](Index first, Index count) {
+    std::copy_n(gram.lower().at(0, 0) + first, count, lower_.at(0, 0) + first);
+  });
+  return factor_in_place(std::move(lower_), size, shift);
+}
+
+Index PanelCholesky::factor_in_place(Triangle lower, Index size, double shift) {
+  lower_ = std::move(lower);
+  for (Index i = 0; i < size; ++i) lower_(i, i) += shift;
+  for (Index outer = 0; outer < size; outer += kUpdateDepth) {
+    const Index outer_end = std::min(outer + kUpdateDepth, size);
+    const auto finished = [&](Index top) { return lower_.at(top, outer); };
+    for (Index first = outer; first < outer_end; first += kPanelDepth) {
+      const Index end = std::min(first + kPanelDepth, size);
+      lower_.add({finished, first - outer, -1}, first, end, size);
+      if (const Index reached = factor_columns(lower_, first, end, size); reached < end) {
+        return reached;
+      }
     }
-    if (const Index reached = sweep_down(lower_, panels, Sweeping::kToFactor); reached < end) {
-      return reached;
-    }
+    lower_.add({finished, outer_end - outer, -1}, outer_end, size, size);
   }
   return size;
 }
@@ -145,9 +199,9 @@ Eigen::ArrayXd PanelCholesky::inverse_diagonal(Index size) const {
   for (Index first = 0; first < size; first += kPanelsAtOnce * kPanel) {
     Matrix inverse = Matrix::Zero(size, std::min(kPanelsAtOnce * kPanel, size - first));
     inverse.middleRows(first, inverse.cols()).setIdentity();
-    in_strips(lower_, inverse, [&](std::span<const Strip> strips) {
-      sweep_down(lower_, strips, Sweeping::kToSolve, first);
-    });
+    in_strips(lower_, inverse, 0,
+              [&](std::span<const Strip> strips) { sweep_down(lower_, strips, size, first); });
+    count_operations(real(inverse.cols() * (size - first) * (size - first)));
     auto squares = diagonal.segment(first, inverse.cols()).setZero();
     for (Index row = first; row < size; ++row) {
       squares += inverse.row(row).array().square().transpose();
@@ -157,18 +211,19 @@ Eigen::ArrayXd PanelCholesky::inverse_diagonal(Index size) const {
 }
 
 void PanelCholesky::forward(View x) const {
-  in_strips(lower_, x,
-            [&](std::span<const Strip> strips) { sweep_down(lower_, strips, Sweeping::kToSolve); });
+  in_strips(lower_, x, 1,
+            [&](std::span<const Strip> strips) { sweep_down(lower_, strips, x.rows()); });
 }
 
 void PanelCholesky::backward(View x) const {
-  in_strips(lower_, x, [&](std::span<const Strip> strips) { sweep_up(lower_, strips); });
+  in_strips(lower_, x, 1,
+            [&](std::span<const Strip> strips) { sweep_up(lower_, strips, x.rows()); });
 }
 
 void PanelCholesky::solve(View x) const {
-  in_strips(lower_, x, [&](std::span<const Strip> strips) {
-    sweep_down(lower_, strips, Sweeping::kToSolve);
-    sweep_up(lower_, strips);
+  in_strips(lower_, x, 2, [&](std::span<const Strip> strips) {
+    sweep_down(lower_, strips, x.rows());
+    sweep_up(lower_, strips, x.rows());
   });
 }
 

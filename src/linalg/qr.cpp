@@ -1,12 +1,55 @@
 #include "ddsweep/linalg/qr.hpp"
 
+#include "ddsweep/core/parallel.hpp"
+
 namespace ddsweep {
+
+namespace {
+
+// LAPACK factors a panel of this many columns, and the threads apply it to the rest.
+constexpr Index kQrPanel = 96;
+constexpr Index kQrPiece = 2 * kQrPanel;
+
+}  // namespace
+
+void absorb_rows(Columns& upper, Columns& rows) {
+  const lapack_int size = lapack_size(upper.rows());
+  const lapack_int added = lapack_size(rows.rows());
+  for (Index first = 0; first < size; first += kQrPanel) {
+    const lapack_int count = lapack_size(std::min(kQrPanel, size - first));
+    const Index end = first + count;
+    Columns block(count, count);
+    Columns work(count, count);
+    LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, added, count, 0, count, &upper(first, first), size,
+                        &rows(0, first), added, block.data(), count, work.data());
+    parallel_pieces(size - end, kQrPiece, [&](Index offset, Index columns) {
+      Columns own_work(count, columns);
+      LAPACKE_dtpmqrt_work(LAPACK_COL_MAJOR, 'L', 'T', added, lapack_size(columns), count, 0, count,
+                           &rows(0, first), added, block.data(), count, &upper(first, end + offset),
+                           size, &rows(0, end + offset), added, own_work.data());
+    });
+  }
+}
 
 Qr::Qr(Eigen::Ref<Columns> tall) : factors_(tall), scales_(tall.cols()) {
   if (!tall.allFinite()) fail("the features overflow; scale the inputs");
-  check_lapack(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, lapack_size(tall.rows()), lapack_size(tall.cols()),
-                              tall.data(), lapack_size(tall.outerStride()), scales_.data()),
-               "a QR factorisation");
+  const lapack_int stride = lapack_size(tall.outerStride());
+  for (Index first = 0; first < tall.cols(); first += kQrPanel) {
+    const lapack_int count = lapack_size(std::min(kQrPanel, tall.cols() - first));
+    const lapack_int rows = lapack_size(tall.rows() - first);
+    const Index end = first + count;
+    Columns block(count, count);
+    Columns work(count, count);
+    LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, rows, count, count, &tall(first, first), stride,
+                        block.data(), count, work.data());
+    scales_.segment(first, count) = block.diagonal();
+    parallel_pieces(tall.cols() - end, kQrPiece, [&](Index offset, Index columns) {
+      Columns own_work(count, columns);
+      LAPACKE_dgemqrt_work(LAPACK_COL_MAJOR, 'L', 'T', rows, lapack_size(columns), count, count,
+                           &tall(first, first), stride, block.data(), count,
+                           &tall(first, end + offset), stride, own_work.data());
+    });
+  }
 }
 
 Columns Qr::from_basis(const Columns& x) const {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "ddsweep/linalg/lapack.hpp"
+#include "linalg/reductions.hpp"
 
 namespace ddsweep {
 
@@ -10,20 +11,14 @@ Svd::Svd(const Eigen::Ref<Columns>& square, Index longer_side)
     : reflectors_(square),
       left_scales_(square.rows()),
       right_scales_(square.rows()),
-      rotations_(bidiagonalise()),
+      rotations_(reduce()),
       cut_(rotations_.values().abs().maxCoeff() * real(longer_side) *
            std::numeric_limits<double>::epsilon()),
       values_((rotations_.values().abs() > cut_).select(rotations_.values(), 0)) {}
 
-Bidiagonal Svd::bidiagonalise() {
+Bidiagonal Svd::reduce() {
   if (!reflectors_.allFinite()) fail("the features overflow; scale the inputs");
-  const lapack_int size = lapack_size(reflectors_.rows());
-  Bidiagonal matrix{Eigen::ArrayXd(size), Eigen::ArrayXd::Zero(size)};
-  check_lapack(LAPACKE_dgebrd(LAPACK_COL_MAJOR, size, size, reflectors_.data(),
-                              lapack_size(reflectors_.outerStride()), matrix.diagonal.data(),
-                              matrix.above.data(), left_scales_.data(), right_scales_.data()),
-               "an SVD");
-  return matrix;
+  return bidiagonalise(reflectors_, left_scales_, right_scales_);
 }
 
 void Svd::apply_reflectors(char which, char transpose, Columns& x) const {

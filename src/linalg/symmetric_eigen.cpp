@@ -1,23 +1,23 @@
 #include "ddsweep/linalg/symmetric_eigen.hpp"
 
 #include "ddsweep/linalg/lapack.hpp"
+#include "ddsweep/linalg/wide_product.hpp"
+#include "linalg/reductions.hpp"
 
 namespace ddsweep {
 
 SymmetricEigen::SymmetricEigen(Columns matrix)
     : reflectors_(std::move(matrix)),
       scales_(reflectors_.rows()),
-      values_(reflectors_.rows()),
+
       vectors_(large_matrix<Columns>(reflectors_.rows(), reflectors_.rows())) {
   constexpr Index kLargest = 46'000;  // past which the size of LAPACK's workspace overflows
   if (reflectors_.rows() > kLargest) {
     fail("an eigendecomposition can have at most {} rows", kLargest);
   }
   const lapack_int size = lapack_size(reflectors_.rows());
-  Eigen::ArrayXd beside(size);
-  check_lapack(LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, reflectors_.data(), size, values_.data(),
-                              beside.data(), scales_.data()),
-               "the reduction to tridiagonal form");
+  auto [diagonal, beside] = tridiagonalise(reflectors_, scales_);
+  values_ = std::move(diagonal);
   check_lapack(LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', size, values_.data(), beside.data(),
                               vectors_.data(), size),
                "the eigendecomposition");
@@ -35,11 +35,11 @@ void SymmetricEigen::reflect(char transpose, Columns& x) const {
 
 Columns SymmetricEigen::to_basis(Columns x) const {
   reflect('T', x);
-  return vectors_.transpose() * x;
+  return wide_product<Columns>(vectors_.transpose(), x);
 }
 
 Columns SymmetricEigen::from_basis(const Columns& x) const {
-  Columns result = vectors_ * x;
+  auto result = wide_product<Columns>(vectors_, x);
   reflect('N', result);
   return result;
 }

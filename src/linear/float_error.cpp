@@ -74,15 +74,19 @@ FloatError::FloatError(const Setup& setup, const TestSet& test, Index width)
 }
 
 void FloatError::observe(Corner corner, ConstViewOf<float> features) {
-  Eigen::ArrayXf columns = Eigen::ArrayXf::Zero(features.cols());
-  for (Index i = 0, row = corner.row; i < features.rows(); ++i, ++row) {
-    fourth_powers_[row] += add_squares(features.row(i).data(), features.cols(), columns.data());
-    const double mean = fourth_powers_[row] / real(corner.column + features.cols());
-    per_weight_[row] = std::max(per_weight_[row],
-                                copies_[row] * (growth_ * std::sqrt(mean) + map_variances_[row]));
-  }
+  ColumnsOf<float> squares =
+      ColumnsOf<float>::Zero(features.cols(), ceil_div(features.rows(), kChunkRows));
+  parallel_pieces(features.rows(), kChunkRows, [&](Index first, Index count) {
+    for (Index i = first, row = corner.row + first; i < first + count; ++i, ++row) {
+      fourth_powers_[row] += add_squares(features.row(i).data(), features.cols(),
+                                         squares.col(first / kChunkRows).data());
+      const double mean = fourth_powers_[row] / real(corner.column + features.cols());
+      per_weight_[row] = std::max(per_weight_[row],
+                                  copies_[row] * (growth_ * std::sqrt(mean) + map_variances_[row]));
+    }
+  });
   auto most = tile_squares_.segment(corner.column, features.cols());
-  most = most.cwiseMax(columns.matrix().cast<double>());
+  most = most.cwiseMax(squares.rowwise().sum().cast<double>());
 }
 
 Sensitivity FloatError::sensitivity(Index first_row) const {

@@ -38,7 +38,7 @@ struct LinearModel::OneCell {
     for (Index row = 0; row < table.rows; row += kRows) {
       Matrix features(std::min(kRows, table.rows - row), weights.rows());
       setup.map->fill(inputs, {row, 0}, features);
-      outputs.middleRows(row, features.rows()).noalias() = features * weights;
+      outputs.middleRows(row, features.rows()) = times(features, weights);
     }
     for (Index row = 0; row < table.rows && is_softmax; ++row) {
       to_probabilities(std::span(outputs.row(row).data(), outputs.cols()), 0);
@@ -79,20 +79,37 @@ void LinearModel::check(const Sweep& sweep, const Cell& cell) const {
 void LinearModel::run(const Sweep& sweep, std::span<const Cell> cells, Reporter& reporter) const {
   const double began = steady_seconds();
   const auto data = sweep.data.of(cells.front());
-  const Setup setup(*data, TestSet::of(*data), cells, held_rows(sweep, cells));
-  Scorer scorer(sweep, setup, *data, {cells, began, method_}, reporter);
-  solve(sweep, setup, cells, scorer);
-  scorer.flush();
+  std::optional<Setup> setup;
+  std::optional<Scorer> scorer;
+  interruptible(
+      [&] { return reporter.stopping(); },
+      [&] {
+        setup.emplace(*data, TestSet::of(*data), cells, held_rows(sweep, cells, reporter.memory()));
+        scorer.emplace(sweep, *setup, *data, Scorer::Options{cells, began, method_}, reporter);
+        solve_and_measure(sweep, *setup, cells, *scorer);
+      });
+  if (scorer) scorer->flush();
 }
 
 Fitted LinearModel::fit(const Sweep& sweep, const Cell& cell) const {
-  const auto solved = std::make_shared<OneCell>(*this, sweep, cell, held_rows(sweep, {&cell, 1}));
+  const bool has_room = has_room_for(estimate(sweep, {&cell, 1}).bytes);
+  const auto solved = std::make_shared<OneCell>(
+      *this, sweep, cell, held_rows(sweep, {&cell, 1}, has_room ? Memory::kAmple : Memory::kShort));
   Fitted fitted{{}, [solved](const Table& inputs) { return solved->predict(inputs); }};
   fitted.weights.add("weights", solved->shown(solved->weights));
   return fitted;
 }
 
 Arrays LinearModel::dump(const Sweep& sweep, const Cell& cell) const {
+  // The training features are held, and then copied.
+  const double width = real(cell.is_infinite() ? cell.samples() : cell.width());
+  const double bytes =
+      sizeof(double) * width * real(2 * cell.samples() + sweep.data.first().test.size());
+  if (!has_room_for(bytes)) {
+    refuse(
+        "the features of this cell take {}, which is more than is free; --weights leaves them out",
+        bytes_text(bytes));
+  }
   const OneCell solved(*this, sweep, cell, cell.samples());
   const Setup& setup = solved.setup;
   const Index tests = solved.data->test.size();

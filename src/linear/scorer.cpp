@@ -31,6 +31,33 @@ Matrix add_softmax_errors(Matrix logits, std::span<const std::int32_t> classes, 
   return logits;
 }
 
+/// Builds the features of one tile of examples after another. A large set is converted a tile at a
+/// time, so that no rank holds a copy of it.
+class TileFeatures {
+ public:
+  TileFeatures(const FeatureMap& map, const Inputs& inputs) : map_(map), inputs_(inputs) {}
+
+  template <typename T>
+  ConstViewOf<T> fill(Corner corner, ViewOf<T> out) {
+    if (!inputs_.table().is_large()) {
+      fill_block<T>(map_, inputs_, corner, out);
+      return out;
+    }
+    if (corner.column == 0) {
+      tile_ = inputs_.table().slice(corner.row, out.rows());
+      tile_inputs_.emplace(tile_, inputs_.prefers_sparse());
+    }
+    fill_block<T>(map_, *tile_inputs_, {0, corner.column}, out);
+    return out;
+  }
+
+ private:
+  const FeatureMap& map_;
+  const Inputs& inputs_;
+  Table tile_;
+  std::optional<Inputs> tile_inputs_;
+};
+
 }  // namespace
 
 Scorer::Validation::Validation(const Dataset& data, const Setup& setup, Index seed, Index count)
@@ -80,34 +107,42 @@ void Scorer::set_norms(std::size_t id, const Columns& weights) {
   }
 }
 
+// A stop must not find a solution half recorded.
 void Scorer::add(const Solution& solution) {
-  const std::size_t id = open(solution.samples, solution.width, solution.penalty, solution.solver);
-  Columns weights = solution.weights;
-  set_norms(id, weights);
-  if (solution.train_outputs) {
-    add_outputs<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
-  } else {
-    train_.add(id, weights);
-  }
-  if (validation_.examples.size() > 0) validation_.predictor.add(id, weights);
-  const bool in_float = float_forecast_.is_promising(solution.weights, pending_[id].cells);
-  (in_float ? float_test_ : exact_test_).add(id, std::move(weights));
-  flush_if_due();
+  uninterrupted([&] {
+    const std::size_t id =
+        open(solution.samples, solution.width, solution.penalty, solution.solver);
+    Columns weights;
+    bool in_float = false;
+    parallel_calls(
+        [&] { set_norms(id, weights = solution.weights); },
+        [&] { in_float = float_forecast_.is_promising(solution.weights, pending_[id].cells); },
+        [&] {
+          if (!solution.train_outputs) return;
+          add_outputs<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
+        });
+    if (!solution.train_outputs) train_.add(id, weights);
+    if (validation_.examples.size() > 0) validation_.predictor.add(id, weights);
+    (in_float ? float_test_ : exact_test_).add(id, std::move(weights));
+    flush_if_due();
+  });
 }
 
 void Scorer::add(Family family) {
-  const std::size_t id = pending_.size();
-  for (const Index width : family.widths) {
-    open(family.samples, width, family.penalty, family.solver);
-  }
-  Columns basis = std::exchange(family.basis, {});
-  family.basis.resize(basis.rows(), 0);
-  families_[id] = std::move(family);
-  walk_family(id, basis, std::bind_front(&Scorer::set_norms, this));
-  train_.add(id, basis);
-  if (validation_.examples.size() > 0) validation_.predictor.add(id, basis);
-  exact_test_.add(id, std::move(basis));
-  flush_if_due();
+  uninterrupted([&] {
+    const std::size_t id = pending_.size();
+    for (const Index width : family.widths) {
+      open(family.samples, width, family.penalty, family.solver);
+    }
+    Columns basis = std::exchange(family.basis, {});
+    family.basis.resize(basis.rows(), 0);
+    families_[id] = std::move(family);
+    walk_family(id, basis, std::bind_front(&Scorer::set_norms, this));
+    train_.add(id, basis);
+    if (validation_.examples.size() > 0) validation_.predictor.add(id, basis);
+    exact_test_.add(id, std::move(basis));
+    flush_if_due();
+  });
 }
 
 void Scorer::give_up(Index samples, Index width, double penalty, std::string_view why) {
@@ -156,20 +191,18 @@ void Scorer::predict_train() {
 }
 
 void Scorer::predict_exactly(Split split, Predictor& predictor, const Inputs& inputs) {
-  predictor.run<double>(
-      inputs.rows(),
-      [&](Corner corner, View scratch) -> ConstView {
-        setup_.map->fill(inputs, corner, scratch);
-        return scratch;
-      },
-      std::bind_front(&Scorer::consume<double>, this, split));
+  TileFeatures features(*setup_.map, inputs);
+  predictor.run<double>(inputs.rows(), std::bind_front(&TileFeatures::fill<double>, &features),
+                        std::bind_front(&Scorer::consume<double>, this, split));
 }
 
 void Scorer::flush() {
-  predict_train();
-  predict_exactly(Split::kValidation, validation_.predictor, validation_.inputs);
-  predict_test_in_float();
-  predict_exactly(Split::kTest, exact_test_, test_.inputs);
+  uninterrupted([&] {
+    predict_train();
+    predict_exactly(Split::kValidation, validation_.predictor, validation_.inputs);
+    predict_test_in_float();
+    predict_exactly(Split::kTest, exact_test_, test_.inputs);
+  });
 
   families_.clear();
   Index cell_count = 0;
@@ -188,16 +221,19 @@ void Scorer::flush() {
 void Scorer::predict_test_in_float() {
   if (float_test_.columns() == 0) return;
   FloatError& error = float_error_.emplace(setup_, test_, float_test_.widest());
+  TileFeatures tiles(*setup_.map, test_.inputs);
   const auto features = [&](Corner corner, ViewOf<float> scratch) -> ConstViewOf<float> {
-    fill_block<float>(*setup_.map, test_.inputs, corner, scratch);
-    error.observe(corner, scratch);
+    error.observe(corner, tiles.fill<float>(corner, scratch));
     return scratch;
   };
-  for (auto& [id, weights] :
-       float_test_.run<float>(test_.inputs.rows(), features,
-                              std::bind_front(&Scorer::consume<float>, this, Split::kTest))) {
+  auto entries = float_test_.run<float>(
+      test_.inputs.rows(), features, std::bind_front(&Scorer::consume<float>, this, Split::kTest));
+  parallel_for(std::ssize(entries), [&](Index i) {
+    Pending& pending = pending_[entries[i].id];
+    pending.in_float = error.allows(entries[i].weights, pending.cells, pending.test);
+  });
+  for (auto& [id, weights, column] : entries) {
     Pending& pending = pending_[id];
-    pending.in_float = error.allows(weights, pending.cells, pending.test);
     if (pending.in_float) continue;
     std::ranges::fill(pending.test, ErrorSums{});
     std::ranges::fill(pending.predictions, std::vector<float>{});

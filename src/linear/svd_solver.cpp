@@ -124,12 +124,10 @@ void solve_wide(const Problem& problem, const Request& request, FilterOf filter_
 }  // namespace
 
 void solve_by_svd(const Problem& problem, Requests requests, Sink& sink, FilterOf filter_of) {
-  if (requests.empty() || sink.stopping()) return;
   const auto [narrow, wide] = split_at(requests, problem.samples());
   if (!narrow.empty()) {
     Columns upper = qr_with_targets(problem, narrow.back().width);
     for (const Request& request : narrow) {
-      if (sink.stopping()) return;
       auto square = upper.topLeftCorner(request.width, request.width);
       const Columns targets = upper.topRightCorner(request.width, problem.targets.cols());
       // No other width needs the widest one's factor afterwards.
@@ -140,7 +138,18 @@ void solve_by_svd(const Problem& problem, Requests requests, Sink& sink, FilterO
     }
   }
   for (const Request& request : wide) {
-    if (!sink.stopping()) solve_wide(problem, request, filter_of, sink);
+    // No plan reserves the features for this, if they are not held, since it is seldom needed.
+    const double bytes =
+        sizeof(double) * real(problem.samples()) * real(request.width + problem.samples());
+    const auto solve = [&] { solve_wide(problem, request, filter_of, sink); };
+    if (problem.source.held().rows() >= problem.samples()) {
+      solve();
+      continue;
+    }
+    if (with_unplanned_memory(bytes, solve)) continue;
+    for (const double penalty : request.penalties) {
+      sink.give_up(problem.samples(), request.width, penalty, lacks_room_for("an SVD", bytes));
+    }
   }
 }
 

@@ -17,7 +17,7 @@ TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells) {
           FloatError::is_tried(data.test.size(), inputs, traits) && !cells.front().is_infinite(),
           outputs,
           blocks * outputs,
-          data.test.inputs.bytes.empty() ? 8.0 : 1.0,
+          data.test.inputs.value_bytes(),
           traits.reads_table};
 }
 
@@ -27,7 +27,12 @@ double example_bytes(const TaskSize& size, double samples) {
   const double dense = size.reads_table ? 0 : kNumber;
   const double train = size.input_bytes + (is_sparse ? 11 * size.density : dense);
   const double test = is_sparse ? 17 * size.density : size.may_use_float ? 12 : dense;
-  return real(size.inputs) * (samples * train + real(size.test_samples) * test) +
+  // A large test set is converted a tile at a time.
+  const bool is_tiled = Table{size.test_samples, size.inputs}.is_large();
+  const double tests =
+      real(is_tiled ? std::min(size.test_samples, Predictor::kMostRows) : size.test_samples);
+  return real(size.inputs) *
+             (samples * train + tests * (test + (is_tiled ? size.input_bytes : 0))) +
          kNumber * (3 * samples * real(size.rhs_count + 1) +
                     real(size.test_samples * (size.outputs + 12)));
 }

@@ -89,6 +89,8 @@ class LogisticModel final : public LinearModel {
                       8 * real(size.outputs) *
                           (kLogitsHeld * (real(samples) + widest) +
                            2 * widest * real(std::ssize(all_penalties(requests))));
+    // Each product is with a few columns, and the softmaxes between them are not shared.
+    estimate.parallel_cost = cost::parallel_part(estimate.cost, std::lround(side / 16));
     return estimate;
   }
 
@@ -102,8 +104,7 @@ class LogisticModel final : public LinearModel {
     const bool is_binary = problem.outputs == 2;
     std::vector<std::pair<double, Matrix>> narrower;
     for (const auto& [width, penalties] : requests_for(cells)) {
-      Newton newton(problem.features().leftCols(width), setup.answers[0].classes(),
-                    [&] { return sink.stopping(); });
+      Newton newton(problem.features().leftCols(width), setup.answers[0].classes());
       std::vector<std::pair<double, Matrix>> solved;
       for (const double penalty : std::vector(penalties.rbegin(), penalties.rend())) {
         std::vector<Matrix> starts = starts_for(penalty, solved);
@@ -111,7 +112,6 @@ class LogisticModel final : public LinearModel {
                                                                  : Matrix(0, problem.outputs),
                                  width));
         auto found = newton.minimise(is_binary ? 2 * penalty : penalty, starts);
-        if (sink.stopping()) return;
         if (!found) {
           sink.give_up(problem.samples(), width, penalty,
                        "the fit did not converge; raise sweep.penalty or scale the data");

@@ -33,12 +33,11 @@ double dot(const Matrix& first, const Matrix& second) { return first.cwiseProduc
 
 }  // namespace
 
-Newton::Newton(ConstView features, std::span<const std::int32_t> labels,
-               std::function<bool()> stopping)
+Newton::Newton(ConstView features, std::span<const std::int32_t> labels)
     : features_(features),
       squares_(features.rowwise().squaredNorm()),
       labels_(labels),
-      stopping_(std::move(stopping)),
+
       wasted_(kFirstAllowance) {}
 
 void Newton::refresh_preconditioner(const Softmax& softmax) {
@@ -75,7 +74,7 @@ Newton::Step Newton::direction(const Softmax& softmax, const Point& point, const
   const auto is_enough = [&] {
     return size <= aim * aim * first && (!may_be_last || is_bounded());
   };
-  for (Index i = 0; i < kMostIterations && !is_enough() && !stopping_(); ++i) {
+  for (Index i = 0; i < kMostIterations && !is_enough(); ++i) {
     Matrix logits = times(features_, search);
     softmax.apply_hessian(logits);
     const Matrix image = transpose_times(features_, logits) + 2 * penalty_ * search;
@@ -132,7 +131,7 @@ std::optional<Newton::Point> Newton::minimise(double penalty, std::span<const Ma
     }
   }
   double left = std::numeric_limits<double>::infinity();
-  for (Index i = 0; i < kMostSteps && !stopping_(); ++i) {
+  for (Index i = 0; i < kMostSteps; ++i) {
     Matrix gradient = transpose_times(features_, softmax.misses()) + 2 * penalty * point.weights;
     gradient = (gradient.colwise() - gradient.rowwise().mean()).eval();
     if (!gradient.allFinite()) break;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "logistic/preconditioner.hpp"
@@ -17,9 +16,9 @@ class Newton {
     Matrix logits;
   };
 
-  Newton(ConstView features, std::span<const std::int32_t> labels, std::function<bool()> stopping);
+  Newton(ConstView features, std::span<const std::int32_t> labels);
 
-  /// Begins at the best of `starts`. Nothing if it does not converge, or is asked to stop.
+  /// Begins at the best of `starts`. Nothing if it does not converge.
   std::optional<Point> minimise(double penalty, std::span<const Matrix> starts);
 
  private:
@@ -41,7 +40,7 @@ class Newton {
   ConstView features_;
   Eigen::VectorXd squares_;
   std::span<const std::int32_t> labels_;
-  std::function<bool()> stopping_;
+
   double penalty_ = 0;
   std::optional<Preconditioner> preconditioner_;
   // In iterations of conjugate gradients: those that a new one might have spared, and its cost.

@@ -95,22 +95,22 @@ Matrix Preconditioner::apply(const Matrix& residual) const {
   if (std::ranges::any_of(blocks_, [&](const Block& block) { return is_dual(block); })) {
     const Matrix along = times(features_, result);
     Matrix back = Matrix::Zero(along.rows(), count);
-    for (Index k = 0; k < count; ++k) {
+    parallel_for(count, [&](Index k) {
       const Block& block = blocks_[k];
-      if (!is_dual(block) || block.rows.empty()) continue;
+      if (!is_dual(block) || block.rows.empty()) return;
       Matrix own = block.roots.cwiseProduct(along(block.rows, k));
       block.factor.solve(own);
       back(block.rows, k) = block.roots.cwiseProduct(own);
-    }
+    });
     result -= transpose_times(features_, back);
   }
-  for (Index k = 0; k < count; ++k) {
+  parallel_for(count, [&](Index k) {
     if (is_dual(blocks_[k])) {
       result.col(k) /= blocks_[k].shift;
     } else {
       blocks_[k].factor.solve(result.middleCols(k, 1));
     }
-  }
+  });
   if (count < residual.cols()) return result * Eigen::RowVector2d(1, -1);
   return result.colwise() - result.rowwise().mean();
 }

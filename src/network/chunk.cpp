@@ -43,12 +43,28 @@ void Chunk::gather(const Inputs& inputs, std::span<const std::int32_t> chosen) {
   }
 }
 
+void Chunk::read(const Inputs& inputs, Index first_row) {
+  const Table some = inputs.table().slice(first_row, rows_);
+  if (inputs.prefers_sparse()) {
+    own_sparse_ = std::move(to_chunks<float>(some).front());
+    sparse_ = &own_sparse_;
+    return;
+  }
+  own_dense_.resize(kChunkRows, some.columns);
+  for (Index row = 0; row < rows_; ++row) {
+    some.read_row(row, std::span(own_dense_.row(row).data(), some.columns));
+  }
+  dense_ = {own_dense_.data(), some.columns, 1};
+}
+
 void Chunk::point_at(const Inputs& inputs, Index first_row, Index count) {
   rows_ = count;
   if (sources_.size() > 0) {
     std::vector<std::int32_t> chosen(count);
     std::iota(chosen.begin(), chosen.end(), first_row);
     gather(inputs, chosen);
+  } else if (inputs.table().is_large()) {
+    read(inputs, first_row);
   } else if (inputs.prefers_sparse()) {
     sparse_ = &inputs.chunks<float>()[first_row / kChunkRows];
   } else {

@@ -24,6 +24,9 @@ class Chunk {
   [[nodiscard]] Entries<float> patch(Index position);
 
  private:
+  /// Converts the rows itself, so that no rank holds a copy of a large set.
+  void read(const Inputs& inputs, Index first_row);
+
   Index rows_ = 0;
   const SparseChunk<float>* sparse_ = nullptr;
   Entries<float> dense_{};

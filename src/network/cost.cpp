@@ -93,22 +93,25 @@ Estimate TrainingCost::task(std::span<const Lineage> lineages) const {
       for (const Lineage& lineage : pack) {
         if (rung >= lineage.widths.size()) continue;
         pack_bytes += bytes(widths.emplace_back(lineage.widths[rung]));
-        estimate.cost += epoch(samples_ + test_.size(), {&widths.back(), 1}) / 2;
+        estimate.parallel_cost += epoch(samples_ + test_.size(), {&widths.back(), 1}) / 2;
       }
       if (widths.empty()) break;
       estimate.cost += real(pack[pack.size() * 3 / 4].epochs) * epoch(samples_, widths);
       estimate.bytes = std::max(estimate.bytes, pack_bytes);
     }
   }
+  estimate.cost += estimate.parallel_cost;
   const double examples = real(samples_ + regime_.validation_samples);
-  const double table_bytes = data_.test.inputs.bytes.empty() ? sizeof(double) : 1;
+  const double table_bytes = data_.test.inputs.value_bytes();
   const double input_bytes = architecture_.has_convolutions() ? 0
                              : test_.inputs.prefers_sparse()  ? kBytesPerNonzero * test_.density
                                                               : sizeof(float);
+  const double converted_tests = data_.test.inputs.is_large() ? 0 : real(test_.size());
   // Validation examples are cut from a second draw.
-  estimate.bytes += (examples + real(test_.size())) *
-                        (inputs * input_bytes + kBytesPerTarget * outputs + kBytesPerExample) +
-                    examples * inputs * table_bytes * (regime_.patience > 0 ? 2 : 1);
+  estimate.bytes +=
+      (examples + real(test_.size())) * (kBytesPerTarget * outputs + kBytesPerExample) +
+      (examples + converted_tests) * inputs * input_bytes +
+      examples * inputs * table_bytes * (regime_.patience > 0 ? 2 : 1);
   return estimate;
 }
 

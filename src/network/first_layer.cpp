@@ -30,8 +30,7 @@ FirstLayer::FirstLayer(std::span<const Network> networks)
       inputs_(networks[0].architecture.layers()[0].fan_in()),
       positions_(networks[0].architecture.layers()[0].to().size()),
       bias_row_(round_up(inputs_, kRun)),
-      tile_width_(widest_tile<float>()),
-      scratch_(kChunkRows * tile_width_) {
+      tile_width_(widest_tile<float>()) {
   for (const Network& network : networks) {
     starts_.push_back(starts_.back() + network.architecture.width);
   }
@@ -71,12 +70,13 @@ void FirstLayer::set_rates(std::span<const Rates> rates) {
   }
 }
 
-void FirstLayer::forward(Chunk& chunk, const Maps& hidden) {
+void FirstLayer::forward(Chunk& chunk, const Maps& hidden, AlignedVector<float>& scratch) const {
+  make_room(scratch, kChunkRows * tile_width_);
   for (Index position = 0; position < positions_; ++position) {
     const Entries<float> patch = chunk.patch(position);
     for (Index i = 0; i < std::ssize(tiles_); ++i) {
       const Tile& tile = tiles_[i];
-      const Rows<float> sums{scratch_.data(), tile.width};
+      const Rows<float> sums{scratch.data(), tile.width};
       if (chunk.sparse() != nullptr) {
         std::fill_n(sums.data, chunk.rows() * tile.width, 0);
         add_product(*chunk.sparse(), tile.weights(), tile.width, sums.data);
@@ -96,7 +96,9 @@ void FirstLayer::forward(Chunk& chunk, const Maps& hidden) {
   }
 }
 
-void FirstLayer::backward(Chunk& chunk, const Maps& gradients, const Update& update) {
+void FirstLayer::backward(Chunk& chunk, const Maps& gradients, const Update& update,
+                          AlignedVector<float>& scratch) {
+  make_room(scratch, kChunkRows * tile_width_);
   for (Index position = 0; position < positions_; ++position) {
     const Entries<float> patch = chunk.patch(position);
     const Update part = update.part(position, positions_);
@@ -106,9 +108,9 @@ void FirstLayer::backward(Chunk& chunk, const Maps& gradients, const Update& upd
       const Rows<const float> at_sums = gradients.at(position, i * tile_width_);
       if (chunk.sparse() != nullptr) {
         for (Index row = 0; row < chunk.rows(); ++row) {
-          std::copy_n(at_sums.from(row, 0).data, tile.width, &scratch_[row * tile.width]);
+          std::copy_n(at_sums.from(row, 0).data, tile.width, &scratch[row * tile.width]);
         }
-        train_sparse(*chunk.sparse(), scratch_.data(), part, tile);
+        train_sparse(*chunk.sparse(), scratch.data(), part, tile);
       } else {
         for (Index first = 0; first < inputs_; first += kBackwardRows) {
           train_dense(patch.from(0, first).transposed(), at_sums, chunk.rows(), part, tile,

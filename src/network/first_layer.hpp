@@ -27,10 +27,11 @@ class FirstLayer {
   /// For each network.
   void set_rates(std::span<const Rates> rates);
 
-  /// Writes the chunk's activations.
-  void forward(Chunk& chunk, const Maps& hidden);
+  /// Writes the chunk's activations. Both passes enlarge `scratch` as they need.
+  void forward(Chunk& chunk, const Maps& hidden, AlignedVector<float>& scratch) const;
   /// Learns from a chunk, given the gradients at its sums.
-  void backward(Chunk& chunk, const Maps& gradients, const Update& update);
+  void backward(Chunk& chunk, const Maps& gradients, const Update& update,
+                AlignedVector<float>& scratch);
 
  private:
   /// Calls visit(place in the network's own layer, tile, place in the tile, count) for each stretch
@@ -44,7 +45,6 @@ class FirstLayer {
   Index tile_width_;
   std::vector<Index> starts_{0};  // each network's first unit, and the end
   std::vector<Tile> tiles_;
-  AlignedVector<float> scratch_;  // a tile with a row for each example
 };
 
 }  // namespace ddsweep::network

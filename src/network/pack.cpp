@@ -24,22 +24,18 @@ Pack::Pack(std::vector<Network> networks, std::size_t arrays)
     : networks_(std::move(networks)),
       loss_(networks_[0].architecture.loss),
       chunk_rows_(networks_[0].architecture.chunk_rows()),
-      chunk_(networks_[0].architecture),
-      first_layer_(networks_),
-      values_(networks_[0].architecture.depth + 1) {
+      first_layer_(networks_) {
   // Kernels read up to a vector past the last unit.
   const Index lanes = simd_lanes<float>();
   const Index last_start = first_layer_.start(networks_.size() - 1);
   first_stride_ = padded_width(last_start + round_up(networks_.back().architecture.width, lanes));
-  values_[0].resize(first_layer_.positions() * chunk_rows_ * first_stride_ + lanes);
+
   for (const Network& network : networks_) {
     const std::vector<LayerShape> shapes = network.architecture.layers();
     const Activation hidden = network.architecture.activation;
     std::vector<Layer>& layers = layers_.emplace_back();
     for (std::size_t i = 1; i < shapes.size(); ++i) {
       layers.emplace_back(shapes[i], i + 1 < shapes.size() ? hidden : Activation::kNone, hidden);
-      const Index size = shapes[i].to().size() * chunk_rows_ * padded_width(shapes[i].outputs);
-      values_[i].resize(std::max(size + lanes, std::ssize(values_[i])));
     }
   }
   for (std::size_t array = 0; array < arrays; ++array) {
@@ -72,22 +68,39 @@ std::vector<Network> Pack::unpack() && {
   return std::move(networks_);
 }
 
-Maps Pack::maps(std::size_t network, std::size_t layer) {
-  if (layer == 0) return {&values_[0][first_layer_.start(network)], first_stride_, chunk_.rows()};
-  return {values_[layer].data(), padded_width(layers_[network][layer - 1].shape().outputs),
-          chunk_.rows()};
+Pack::Workspace Pack::make_workspace() const {
+  const Index lanes = simd_lanes<float>();
+  Workspace space{Chunk(networks_[0].architecture),
+                  {layers_[0].size() + 1, AlignedVector<float>()}};
+  make_room(space.values[0], first_layer_.positions() * chunk_rows_ * first_stride_ + lanes);
+  for (const std::vector<Layer>& layers : layers_) {
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      const LayerShape& shape = layers[i].shape();
+      make_room(space.values[i + 1],
+                shape.to().size() * chunk_rows_ * padded_width(shape.outputs) + lanes);
+    }
+  }
+  return space;
 }
 
-Rows<float> Pack::forward(std::size_t network) {
+Maps Pack::maps(Workspace& space, std::size_t network, std::size_t layer) const {
+  const Index rows = space.chunk.rows();
+  if (layer == 0) return {&space.values[0][first_layer_.start(network)], first_stride_, rows};
+  return {space.values[layer].data(), padded_width(layers_[network][layer - 1].shape().outputs),
+          rows};
+}
+
+Rows<float> Pack::forward(Workspace& space, std::size_t network) const {
   const std::vector<Layer>& layers = layers_[network];
   for (std::size_t i = 0; i < layers.size(); ++i) {
-    layers[i].forward(maps(network, i), maps(network, i + 1));
+    layers[i].forward(maps(space, network, i), maps(space, network, i + 1));
   }
-  return maps(network, layers.size()).at(0);
+  return maps(space, network, layers.size()).at(0);
 }
 
 void Pack::train_epoch(const FloatExamples& set, const Epoch& epoch) {
   const FlushDenormals flush;
+  if (!training_) training_ = make_workspace();
   first_layer_.set_rates(epoch.rates);
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     for (Layer& layer : layers_[i]) layer.set_rates(epoch.rates[i]);
@@ -112,40 +125,82 @@ void Pack::train_chunk(const FloatExamples& set, std::span<const std::int32_t> r
   const bool is_softmax = loss_ == Loss::kCrossEntropy;
   const auto scale =
       static_cast<float>(is_softmax ? 1 / real(batch) : 2 / real(batch * set.truth.outputs));
-  chunk_.gather(set.inputs, rows);
-  first_layer_.forward(chunk_, maps(0, 0));
+  Workspace& space = *training_;
+  space.chunk.gather(set.inputs, rows);
+  first_layer_.forward(space.chunk, maps(space, 0, 0), space.scratch);
   for (std::size_t network = 0; network < layers_.size(); ++network) {
-    const Rows<float> outputs = forward(network);
-    if (is_softmax) softmax(outputs, {chunk_.rows(), set.truth.outputs}, scratch_);
+    const Rows<float> outputs = forward(space, network);
+    if (is_softmax) softmax(outputs, {space.chunk.rows(), set.truth.outputs}, space.scratch);
     subtract_targets({set.targets.data(), set.stride}, rows, scale, outputs);
     for (std::size_t i = layers_[network].size(); i-- > 0;) {
-      layers_[network][i].backward(maps(network, i), maps(network, i + 1), update, scratch_);
+      layers_[network][i].backward(maps(space, network, i), maps(space, network, i + 1), update,
+                                   space.scratch);
     }
   }
-  first_layer_.backward(chunk_, maps(0, 0), update);
+  first_layer_.backward(space.chunk, maps(space, 0, 0), update, space.scratch);
 }
 
-std::vector<Errors> Pack::evaluate(const FloatExamples& set, Extras extras) {
+void Pack::predict(const Inputs& inputs, RowRange rows, ViewOf<float> outputs,
+                   Activity& activity) const {
   const FlushDenormals flush;
-  std::vector<Errors> all(layers_.size());
-  std::vector<std::vector<std::vector<float>>> activity;  // by network, layer and unit
-  for (const Network& network : networks_) {
-    activity.emplace_back(extras.dead_units ? network.architecture.depth : 0,
-                          std::vector<float>(network.architecture.width));
-  }
-  for (Index first = 0; first < set.size(); first += chunk_rows_) {
-    chunk_.point_at(set.inputs, first, std::min(chunk_rows_, set.size() - first));
-    first_layer_.forward(chunk_, maps(0, 0));
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i].add(set, {first, chunk_.rows()}, forward(i), loss_, extras.predictions);
+  const Index count = outputs.cols() / std::ssize(layers_);
+  Workspace space = make_workspace();
+  for (Index done = 0; done < rows.count; done += chunk_rows_) {
+    space.chunk.point_at(inputs, rows.first + done, std::min(chunk_rows_, rows.count - done));
+    first_layer_.forward(space.chunk, maps(space, 0, 0), space.scratch);
+    for (Index i = 0; i < std::ssize(layers_); ++i) {
+      const Rows<float> own = forward(space, i);
+      for (Index row = 0; row < space.chunk.rows(); ++row) {
+        std::copy_n(own.from(row, 0).data, count, &outputs(done + row, i * count));
+      }
       for (std::size_t layer = 0; layer < activity[i].size(); ++layer) {
-        note_activity(maps(i, layer), layers_[i][layer].shape().from.size(), activity[i][layer]);
+        note_activity(maps(space, i, layer), layers_[i][layer].shape().from.size(),
+                      activity[i][layer]);
       }
     }
   }
+}
+
+// Threads predict, and the errors are then summed in the examples' order, whoever predicted them.
+std::vector<Errors> Pack::evaluate(const FloatExamples& set, Extras extras) const {
+  constexpr Index kMostOutputs = 1 << 22;
+  constexpr Index kPiecesPerThread = 2;
+  const Index count = set.truth.outputs;
+  const Index columns = count * std::ssize(layers_);
+  const Index band = std::min(set.size(), round_up(ceil_div(kMostOutputs, columns), chunk_rows_));
+  const Index pieces = team_threads() == 1 ? 1 : kPiecesPerThread * team_threads();
+  const Index step =
+      round_up(std::max<Index>(ceil_div(band, pieces), 4 * chunk_rows_), chunk_rows_);
+  Activity none;
+  for (const Network& network : networks_) {
+    none.emplace_back(extras.dead_units ? network.architecture.depth : 0,
+                      std::vector<float>(network.architecture.width));
+  }
+  std::vector<Activity> activities(ceil_div(band, step), none);
+  std::vector<Errors> all(layers_.size());
+  MatrixOf<float> outputs(band, columns);
+  for (Index first = 0; first < set.size(); first += band) {
+    const Index rows = std::min(band, set.size() - first);
+    parallel_pieces(rows, step, [&](Index row, Index some) {
+      predict(set.inputs, {first + row, some}, outputs.middleRows(row, some),
+              activities[row / step]);
+    });
+    parallel_for(std::ssize(all), [&](Index i) {
+      const FlushDenormals flush;
+      all[i].add(set, {first, rows}, {&outputs(0, i * count), columns}, loss_, extras.predictions);
+    });
+  }
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].finish(set, loss_);
-    for (const auto& units : activity[i]) all[i].dead_units.push_back(std::ranges::count(units, 0));
+    for (std::size_t layer = 0; layer < none[i].size(); ++layer) {
+      Index& dead = all[i].dead_units.emplace_back();
+      for (std::size_t unit = 0; unit < none[i][layer].size(); ++unit) {
+        dead += std::ranges::all_of(activities,
+                                    [&](const Activity& one) { return one[i][layer][unit] == 0; })
+                    ? 1
+                    : 0;
+      }
+    }
   }
   return all;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "network/first_layer.hpp"
 #include "network/layer.hpp"
 #include "network/scoring.hpp"
@@ -31,7 +33,7 @@ class Pack {
   [[nodiscard]] std::vector<Network> unpack() &&;
 
   void train_epoch(const FloatExamples& set, const Epoch& epoch);
-  std::vector<Errors> evaluate(const FloatExamples& set, Extras extras = {});
+  std::vector<Errors> evaluate(const FloatExamples& set, Extras extras = {}) const;
 
   /// Divergence anywhere in a network reaches its output bias within a step.
   [[nodiscard]] bool is_finite(std::size_t network) const {
@@ -41,23 +43,35 @@ class Pack {
 
  private:
   [[nodiscard]] Weights read_array(std::size_t array, std::size_t network) const;
+  /// What one thread needs to take a chunk through the networks.
+  struct Workspace {
+    Chunk chunk;
+    /// For each layer. All but the first hold one network's at a time.
+    std::vector<AlignedVector<float>> values;
+    AlignedVector<float> scratch{};
+  };
+  /// By network, layer and unit: the largest size of its activations.
+  using Activity = std::vector<std::vector<std::vector<float>>>;
+
+  [[nodiscard]] Workspace make_workspace() const;
   /// Where the chunk's values in one of a network's layers are, from 0 for the first.
-  [[nodiscard]] Maps maps(std::size_t network, std::size_t layer);
+  [[nodiscard]] Maps maps(Workspace& space, std::size_t network, std::size_t layer) const;
   /// From the first layer's activations to the outputs, which it returns.
-  Rows<float> forward(std::size_t network);
+  Rows<float> forward(Workspace& space, std::size_t network) const;
+  /// Writes each network's outputs for some rows, side by side.
+  void predict(const Inputs& inputs, RowRange rows, ViewOf<float> outputs,
+               Activity& activity) const;
   void train_chunk(const FloatExamples& set, std::span<const std::int32_t> rows, Index batch,
                    const Update& update);
 
   std::vector<Network> networks_;  // with empty arrays
   Loss loss_;
   Index chunk_rows_;
-  Chunk chunk_;
+
   FirstLayer first_layer_;
   std::vector<std::vector<Layer>> layers_;  // the rest, for each network
   Index first_stride_ = 0;
-  // For each layer. All but the first hold one network's at a time.
-  std::vector<AlignedVector<float>> values_;
-  AlignedVector<float> scratch_;
+  std::optional<Workspace> training_;  // made by the first epoch
 };
 
 }  // namespace ddsweep::network

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ddsweep/linalg/triangle.hpp"
 #include "ddsweep/linear/cost.hpp"
 #include "ddsweep/linear/scorer.hpp"
 #include "ddsweep/linear/trust.hpp"
@@ -12,13 +13,14 @@ namespace {
 constexpr double kNumber = sizeof(double);
 
 // The solvers take turns, so the hungriest counts.
-double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side) {
+double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side, bool is_held) {
   constexpr double kLanczosVectors = 60;
-  constexpr double kTileRows = 12 * kChunkRows;
+
   const double samples = real(routes.samples);
   const double rhs_count = real(size.rhs_count + kProbes);
   std::vector<double> narrow{0, 0};  // the widest of those up to the threshold
   double wide = 0;
+  Index narrowest_wide = routes.widest;
   double penalties = 0;
   for (const auto* requests : {&routes.primal, &routes.dual, &routes.incremental}) {
     const auto [below, above] = split_at(*requests, routes.samples);
@@ -29,11 +31,12 @@ double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side
       penalties = std::max(penalties, real(std::ssize(request.penalties)));
     }
     wide += real(std::ssize(above));
+    if (!above.empty()) narrowest_wide = std::min(narrowest_wide, above.front().width);
   }
   std::ranges::sort(narrow, std::greater());
 
-  const double tile = std::min(samples, kTileRows) * gram_side;
-  double numbers = gram_side * (gram_side + 4 * rhs_count) + tile;
+  const double tile = real(std::min(routes.samples, TrainingFeatures::kTileRows)) * gram_side;
+  double numbers = gram_side * (gram_side + 4 * rhs_count) + 1.5 * tile;
   // The SVD's triangular factor, and a copy of it for all but the widest.
   numbers =
       std::max(numbers, std::pow(narrow[0] + rhs_count, 2) + std::pow(narrow[1], 2) + 2 * tile);
@@ -41,10 +44,14 @@ double solver_bytes(const TaskSize& size, const Routes& routes, double gram_side
     const double coefficients =
         std::min(cost::kBandBytes / kNumber, wide * penalties * samples * rhs_count);
     const double steps = penalties > 1 ? kLanczosVectors : 0;
-    const double band = wide > 1 ? 0.75 : 0;  // for up to samples / 2 added features
-    numbers = std::max(numbers, (1 + band) * samples * samples + 2 * coefficients +
-                                    samples * rhs_count * (steps + penalties) +
-                                    real(routes.widest) * (120 + rhs_count * (penalties + 3)));
+    // A lone factorisation overwrites the kernel.
+    const double triangles = wide == 1 && penalties == 1 ? 1 : 2;
+    const double band = std::min(real(routes.widest - narrowest_wide), samples / 2);
+    const double strips = (is_held ? 1 : 2) * real(std::min(kUpdateDepth, routes.widest));
+    numbers =
+        std::max(numbers, samples * (triangles * samples / 2 + strips) + band * (samples + band) +
+                              2 * coefficients + samples * rhs_count * (steps + penalties) +
+                              real(routes.widest) * (120 + rhs_count * (penalties + 3)));
   }
   return kNumber * numbers;
 }
@@ -88,7 +95,7 @@ double task_bytes(const TaskSize& size, std::span<const Routes> all, Index held_
   double solver = 0;
   for (const Routes& routes : all) {
     widest = std::max(widest, real(routes.widest));
-    solver = std::max(solver, solver_bytes(size, routes, gram_side));
+    solver = std::max(solver, solver_bytes(size, routes, gram_side, routes.samples <= held_rows));
   }
   const double directions = size.projects ? sizeof(float) * real(size.inputs) : 0;
   const double working = widest * (kNumber * real(held_rows + 40 + size.outputs) + directions) +

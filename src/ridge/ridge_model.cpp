@@ -1,10 +1,8 @@
 #include "ddsweep/ridge/ridge_model.hpp"
 
-#include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/error.hpp"
 #include "ddsweep/features/kernel.hpp"
 #include "ddsweep/linear/linear_model.hpp"
-#include "ddsweep/linear/scorer.hpp"
 #include "ridge/measures/measures.hpp"
 #include "ridge/solvers/limit.hpp"
 #include "ridge/solvers/solvers.hpp"
@@ -63,27 +61,36 @@ class RidgeModel final : public LinearModel {
     if (finite.empty()) return last;
     const TaskSize size = size_of(sweep, finite);
     const std::vector<Routes> routes = routes_of(finite, size);
-    const Estimate solving = task_cost(size, routes, rows_for(sweep, routes), std::ssize(finite));
+    Estimate all = task_cost(size, routes, rows_for(sweep, size, routes), std::ssize(finite));
     const Estimate measuring = estimate_measures(sweep, finite);
-    return {solving.cost + measuring.cost + last.cost,
-            std::max(solving.bytes + measuring.bytes, last.bytes)};
+    const double least_bytes = all.bytes - (needs_features(sweep) ? 0 : all.spare_bytes);
+    all.cost += measuring.cost + last.cost;
+    all.parallel_cost += measuring.parallel_cost + last.parallel_cost;
+    all.bytes = std::max(all.bytes + measuring.bytes, last.bytes);
+    all.spare_bytes = all.bytes - std::max(least_bytes + measuring.bytes, last.bytes);
+    return all;
   }
 
   void run(const Sweep& sweep, std::span<const Cell> cells, Reporter& reporter) const override {
     const auto [finite, limit] = split_off_limit(cells);
-    if (!finite.empty()) run_with_measures(sweep, finite, reporter);
-    if (!limit.empty() && !reporter.stopping()) LinearModel::run(sweep, limit, reporter);
+    if (!finite.empty()) LinearModel::run(sweep, finite, reporter);
+    if (!limit.empty()) LinearModel::run(sweep, limit, reporter);
   }
 
  private:
-  static Index rows_for(const Sweep& sweep, std::span<const Routes> routes) {
-    return sweep.job.is_on(kMeasureDiagnostics) ? routes.back().samples
-                                                : rows_to_hold(routes, sweep.widest());
+  static bool needs_features(const Sweep& sweep) { return sweep.job.is_on(kMeasureDiagnostics); }
+
+  static Index rows_for(const Sweep& sweep, const TaskSize& size, std::span<const Routes> routes) {
+    return needs_features(sweep) ? routes.back().samples
+                                 : rows_to_hold(size, routes, sweep.widest());
   }
 
-  [[nodiscard]] Index held_rows(const Sweep& sweep, std::span<const Cell> cells) const override {
-    return cells.front().is_infinite() ? 0
-                                       : rows_for(sweep, routes_of(cells, size_of(sweep, cells)));
+  [[nodiscard]] Index held_rows(const Sweep& sweep, std::span<const Cell> cells,
+                                Memory memory) const override {
+    if (cells.front().is_infinite() || (memory == Memory::kShort && !needs_features(sweep)))
+      return 0;
+    const TaskSize size = size_of(sweep, cells);
+    return rows_for(sweep, size, routes_of(cells, size));
   }
 
   void solve(const Sweep& sweep, const Setup& setup, std::span<const Cell> cells,
@@ -92,16 +99,12 @@ class RidgeModel final : public LinearModel {
     ridge::solve(setup.problem, routes_of(cells, size_of(sweep, cells)), sink);
   }
 
-  void run_with_measures(const Sweep& sweep, std::span<const Cell> cells,
-                         Reporter& reporter) const {
-    const double began = steady_seconds();
-    const auto data = sweep.data.of(cells.front());
-    const TestSet& test = TestSet::of(*data);
-    const Setup setup(*data, test, cells, held_rows(sweep, cells));
-    Scorer scorer(sweep, setup, *data, {cells, began}, reporter);
-    Measurer measurer(sweep, setup, test);
+  void solve_and_measure(const Sweep& sweep, const Setup& setup, std::span<const Cell> cells,
+                         Scorer& scorer) const override {
+    if (cells.front().is_infinite()) return solve(sweep, setup, cells, scorer);
+    Measurer measurer(sweep, setup, scorer.test());
     for (const std::span<const Cell> round : rounds_of(sweep.job, cells)) {
-      scorer.set_measures(measurer.measure(round, [&] { return reporter.stopping(); }));
+      scorer.set_measures(measurer.measure(round));
       solve(sweep, setup, round, scorer);
       scorer.flush();
     }

@@ -68,7 +68,36 @@ double count_directions(Requests requests, Index rhs_count) {
   return directions;
 }
 
+// The columns of features that are built again, for a task that holds none.
+double columns_rebuilt(const Routes& routes) {
+  constexpr double kRefinementPasses = 4;
+  double columns = routes.primal.empty() ? 0 : real(routes.primal.back().width);
+  for (const Request& request : routes.dual) columns += real(request.width);
+  for (const auto* requests : {&routes.primal, &routes.dual}) {
+    for (const auto& [width, penalties] : *requests) {
+      const bool is_near_threshold = 10 * std::abs(width - routes.samples) < routes.samples;
+      if (is_near_threshold) columns += kRefinementPasses * real(width);
+    }
+  }
+  return columns + count_weights(routes.incremental, 1) / real(TrainingFeatures::kStripColumns / 4);
+}
+
 }  // namespace
+
+Index rows_to_hold(const TaskSize& size, std::span<const Routes> all, Index widest_of_job) {
+  constexpr Index kNumbersAlwaysHeld = 64'000'000;
+  constexpr double kMostSlowdown = 1.1;
+  const Index widest = std::ranges::max_element(all, {}, &Routes::widest)->widest;
+  const auto most_up_to = [&](Index limit) {
+    const auto above = std::ranges::upper_bound(all, limit, {}, &Routes::samples);
+    return above == all.begin() ? 0 : above[-1].samples;
+  };
+  const Index few = most_up_to(kNumbersAlwaysHeld / widest_of_job);
+  // Many more rows than that are used only a few times each.
+  const Index many = most_up_to(2 * widest);
+  const auto cost_with = [&](Index rows) { return task_cost(size, all, rows, 0).cost; };
+  return many > few && cost_with(few) > kMostSlowdown * cost_with(many) ? many : few;
+}
 
 Estimate task_cost(const TaskSize& size, std::span<const Routes> all, Index held_rows,
                    Index cells) {
@@ -80,7 +109,7 @@ Estimate task_cost(const TaskSize& size, std::span<const Routes> all, Index held
   double widest = 0;
   double weights = 0;
   double directions = 0;
-  double rows_built = samples;
+
   for (const Routes& routes : all) {
     const double own_directions = count_directions(routes.incremental, size.rhs_count);
     estimate.cost +=
@@ -92,14 +121,20 @@ Estimate task_cost(const TaskSize& size, std::span<const Routes> all, Index held
     weights +=
         count_weights(routes.primal, size.rhs_count) + count_weights(routes.dual, size.rhs_count);
     widest = std::max(widest, real(routes.widest));
-    rows_built += real(std::max<Index>(routes.samples - held_rows, 0));
+    if (routes.samples > held_rows) {
+      estimate.cost += size.feature_cost() * real(routes.samples) * columns_rebuilt(routes);
+    }
   }
   const double pending = 8 * weights + 16 * directions;
   const double precision = size.may_use_float ? kFloat : 1;
-  rows_built += precision * tests * std::ceil(pending / Scorer::kPendingBytes);
+  const double rows_built =
+      samples + precision * tests * std::ceil(pending / Scorer::kPendingBytes);
   estimate.cost += widest * (kPerNormal * inputs + size.feature_cost() * rows_built) +
                    weights * (precision * 2 * tests + kPerWeight) + directions * 2 * tests;
+  estimate.parallel_cost =
+      cost::parallel_part(estimate.cost, std::min(all.back().samples, std::lround(widest)));
   estimate.bytes = task_bytes(size, all, held_rows, pending, cells);
+  estimate.spare_bytes = std::max(estimate.bytes - task_bytes(size, all, 0, pending, cells), 0.0);
   return estimate;
 }
 

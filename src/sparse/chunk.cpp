@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/dense/unroll.hpp"
 
 namespace ddsweep {
@@ -53,13 +54,13 @@ void SparseChunk<T>::assign(const SparseRows<T>& source, std::span<const std::in
 
 template <typename T>
 std::vector<SparseChunk<T>> to_chunks(const Table& table) {
-  std::vector<SparseChunk<T>> chunks;
+  std::vector<SparseChunk<T>> chunks(ceil_div(table.rows, kChunkRows));
   std::array<std::int32_t, kChunkRows> all{};
   std::iota(all.begin(), all.end(), 0);
-  for (Index first = 0; first < table.rows; first += kChunkRows) {
-    const Index rows = std::min(kChunkRows, table.rows - first);
-    chunks.emplace_back().assign(SparseRows<T>(table, first, rows), std::span(all).first(rows));
-  }
+  parallel_pieces(table.rows, kChunkRows, [&](Index first, Index rows) {
+    chunks[first / kChunkRows].assign(SparseRows<T>(table, first, rows),
+                                      std::span(all).first(rows));
+  });
   return chunks;
 }
 

@@ -7,8 +7,8 @@
 // F itself, measures the error instead.
 #include "spectral/eigen_solver.hpp"
 
-#include "ddsweep/linalg/gram.hpp"
 #include "ddsweep/linalg/symmetric_eigen.hpp"
+#include "ddsweep/linear/kernel.hpp"
 #include "ddsweep/linear/trust.hpp"
 
 namespace ddsweep::linear::spectral {
@@ -20,7 +20,7 @@ class Decomposed {
       : problem_(problem),
         request_(request),
         rule_(rule),
-        features_(problem.features().leftCols(request.width)),
+
         is_primal_(request.width <= problem.samples()),
         eigen_(gram.dense(std::min(request.width, problem.samples()))),
         values_(eigen_.values().max(0)),
@@ -41,13 +41,12 @@ class Decomposed {
     const double allowed =
         problem_.strictness * (problem_.anchor_count() > 0 ? kAllowed / 10 : kAllowed);
     if (!(error_ <= allowed)) return request_.penalties;
-    const Columns targets =
-        eigen_.to_basis(is_primal_ ? transpose_times(features_, problem_.target_rhs())
-                                   : problem_.dual_rhs(request_.width));
+    const Columns targets = eigen_.to_basis(is_primal_ ? to_weights(problem_.target_rhs())
+                                                       : problem_.dual_rhs(request_.width));
     const Columns anchor =
         is_primal_ && problem_.anchor_count() > 0 ? eigen_.to_basis(anchor_) : Columns();
     std::vector<double> left;
-    for (std::span penalties(request_.penalties); !penalties.empty() && !sink.stopping();) {
+    for (std::span penalties(request_.penalties); !penalties.empty();) {
       const Index count =
           std::min(ceil_div(kColumnsAtOnce, problem_.rhs_count()), std::ssize(penalties));
       solve_some(penalties.first(count), targets, anchor, sink, left);
@@ -61,6 +60,10 @@ class Decomposed {
   static constexpr double kNegligible = 1e-10;
   static constexpr Index kColumnsAtOnce = 240;
 
+  [[nodiscard]] Matrix to_weights(ConstView coefficients) const {
+    return problem_.transpose_times(coefficients, request_.width);
+  }
+
   [[nodiscard]] double measured_error() const {
     const double shift = std::max(1 / sensitivity_ - values_[0], 0.0);
     const auto solved = [&](const Matrix& rhs) -> Matrix {
@@ -69,17 +72,16 @@ class Decomposed {
     };
     const Matrix probes = draw_probes(values_.size());
     const Matrix x = solved(probes);
-    const Matrix image = is_primal_ ? transpose_times(features_, times(features_, x))
-                                    : times(features_, transpose_times(features_, x));
+    const Matrix image = is_primal_ ? to_weights(problem_.times(x)) : problem_.times(to_weights(x));
     const double of_probes = solved(probes - image - shift * x).norm() / x.norm();
 
     // The targets lie mostly along other directions than the solved probes, and may cancel.
-    const Matrix found = solved(is_primal_ ? transpose_times(features_, problem_.targets)
-                                           : Matrix(problem_.targets));
-    const Matrix weights = is_primal_ ? found : transpose_times(features_, found);
-    const Matrix misses = problem_.targets - times(features_, weights);
-    const Matrix change = is_primal_ ? solved(transpose_times(features_, misses) - shift * found)
-                                     : transpose_times(features_, solved(misses - shift * found));
+    const Matrix found =
+        solved(is_primal_ ? to_weights(problem_.targets) : Matrix(problem_.targets));
+    const Matrix weights = is_primal_ ? found : to_weights(found);
+    const Matrix misses = problem_.targets - problem_.times(weights);
+    const Matrix change = is_primal_ ? solved(to_weights(misses) - shift * found)
+                                     : to_weights(solved(misses - shift * found));
     return std::max(of_probes, relative_size(change, weights, problem_.outputs));
   }
 
@@ -101,10 +103,9 @@ class Decomposed {
     Matrix weights = eigen_.from_basis(moves);
     const Matrix wanted = problem_.target_rhs();
     if (is_primal_) {
-      residuals = wanted.replicate(1, std::ssize(penalties));
-      residuals.noalias() -= features_ * weights;
+      residuals = wanted.replicate(1, std::ssize(penalties)) - problem_.times(weights);
     } else {
-      weights = features_.transpose() * weights;
+      weights = to_weights(weights);
       weights += anchor_.replicate(1, std::ssize(penalties));
       residuals = eigen_.from_basis(residuals);
     }
@@ -139,7 +140,7 @@ class Decomposed {
   const Problem& problem_;
   const Request& request_;
   const Rule& rule_;
-  ConstView features_;
+
   bool is_primal_;
   SymmetricEigen eigen_;
   Eigen::ArrayXd values_;
@@ -155,23 +156,22 @@ std::vector<Request> solve_by_eigenvalues(const Problem& problem, Requests reque
   const auto [narrow, wide] = split_at(requests, problem.samples());
   std::vector<Request> left;
   const auto solve = [&](const Request& request, const Gram& gram) {
-    if (sink.stopping()) return;
     for (const double penalty : Decomposed(problem, request, rule, gram).solve(sink)) {
       add_request(left, request.width, penalty);
     }
   };
   if (!narrow.empty()) {
     Gram gram(narrow.back().width);
-    gram.add_outer_products(problem.features().leftCols(gram.size()).transpose());
+    problem.source.for_each_tile(0, problem.samples(), gram.size(), [&](Index, ConstView tile) {
+      gram.add_outer_products(tile.transpose());
+    });
     for (const Request& request : narrow) solve(request, gram);
   }
-  Gram kernel(wide.empty() ? 0 : problem.samples());
-  Index width = 0;
+  if (wide.empty()) return left;
+  Kernel kernel(problem);
   for (const Request& request : wide) {
-    if (sink.stopping()) break;
-    kernel.add_outer_products(problem.features().middleCols(width, request.width - width));
-    width = request.width;
-    solve(request, kernel);
+    kernel.grow_to(request.width);
+    solve(request, kernel.gram());
   }
   return left;
 }

@@ -15,7 +15,7 @@ struct Rule {
 };
 
 /// One eigendecomposition of the smaller Gram matrix serves all penalties of a width. Returns the
-/// requests that it cannot solve accurately. The features must be held.
+/// requests that it cannot solve accurately.
 std::vector<Request> solve_by_eigenvalues(const Problem& problem, Requests requests,
                                           const Rule& rule, Sink& sink);
 

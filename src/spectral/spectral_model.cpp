@@ -74,10 +74,21 @@ class SpectralModel final : public LinearModel {
     const double longer = real(std::max(samples, requests.back().width));
     estimate.cost += side * side * longer;
     estimate.bytes += sizeof(double) * (kSquaresHeld * side * side + kColumnsHeld * longer);
+    // LAPACK finds a tridiagonal matrix's eigenvectors, and applies reflectors, on one thread.
+    constexpr double kParallelShare = 0.75;
+    estimate.parallel_cost = kParallelShare * cost::parallel_part(estimate.cost, std::lround(side));
+    const double tile = real(TrainingFeatures::kTileRows) * side;
+    estimate.spare_bytes =
+        sizeof(double) * std::max(real(samples * requests.back().width) - tile, 0.0);
     return estimate;
   }
 
  private:
+  [[nodiscard]] Index held_rows(const Sweep& /*sweep*/, std::span<const Cell> cells,
+                                Memory memory) const override {
+    return memory == Memory::kShort ? 0 : cells.front().samples();
+  }
+
   void solve(const Sweep& /*sweep*/, const Setup& setup, std::span<const Cell> cells,
              Sink& sink) const override {
     solve_by_svd(setup.problem,

@@ -98,7 +98,7 @@ TEST(EngineScheduler, KeepsUpToAThousandWorkersBusy) {
     for (const Task& task : tasks) work += seconds_of(task);
     EXPECT_GT(
         work / real(workers) /
-            simulated_end(divide_tasks(sweep, tasks, workers), cluster_of(workers), seconds_of),
+            simulated_end(divide_tasks(sweep, tasks, {workers}), cluster_of(workers), seconds_of),
         0.9)
         << workers;
   }
@@ -118,9 +118,9 @@ TEST(EngineScheduler, SaysSoIfWaitingWorkCanNeverStart) {
 TEST(EngineTasks, AreCutOnlyForIdleWorkers) {
   const auto sweep = toy_sweep({{"sweep.seed", "1..4"}});
   const std::vector<Task> tasks = tasks_of(*sweep);
-  EXPECT_EQ(divide_tasks(*sweep, tasks, 4).size(), 4);
+  EXPECT_EQ(divide_tasks(*sweep, tasks, {4}).size(), 4);
   for (const Index workers : {3, 5, 8, 16}) {
-    EXPECT_LT(longest_share(divide_tasks(*sweep, tasks, workers), workers),
+    EXPECT_LT(longest_share(divide_tasks(*sweep, tasks, {workers}), {workers}),
               1.2 * total_cost(tasks) / real(workers))
         << workers;
   }
@@ -132,8 +132,27 @@ TEST(EngineTasks, ShareSampleCountsUnlessTheFeaturesDependOnThem) {
   const Sweep sweep(job, data);
   const std::vector<Task> tasks = tasks_of(sweep);
   EXPECT_EQ(tasks.size(), 1);
-  EXPECT_LT(longest_share(divide_tasks(sweep, tasks, 4), 4), 0.6 * total_cost(tasks));
+  EXPECT_LT(longest_share(divide_tasks(sweep, tasks, {4}), {4}), 0.6 * total_cost(tasks));
   EXPECT_EQ(tasks_of({with_keys(job, {{"model.features", "relu, forest"}}), data}).size(), 9);
+}
+
+TEST(EngineTasks, AreNotCutWhereThreadsDoBetter) {
+  const Sweep sweep(job_with({{"sweep.samples", "3000"}, {"sweep.width", "500..12000 by 500"}}),
+                    image_data(784, 10, 0.1, 100, 4000));
+  const std::vector<Task> tasks = tasks_of(sweep);
+  const Workers one_team{4, 1};
+  EXPECT_EQ(divide_tasks(sweep, tasks, one_team).size(), 1);
+  EXPECT_LT(longest_share(tasks, one_team), 0.28 * total_cost(tasks));
+  EXPECT_GT(divide_tasks(sweep, tasks, {4}).size(), 1);
+}
+
+TEST(EngineTasks, GiveUpTheirSpareBytesOnlyIfTheyMust) {
+  std::vector<Task> tasks{{{}, {.bytes = 100, .spare_bytes = 70}},
+                          {{}, {.bytes = 50, .spare_bytes = 20}}};
+  fit_tasks(tasks, 60);
+  EXPECT_EQ(tasks[0].memory, Memory::kShort);
+  EXPECT_EQ(tasks[1].memory, Memory::kAmple);
+  EXPECT_EQ(largest_memory(tasks), 50);
 }
 
 TEST(EngineTasks, PackNetworksThatTakeTheSameBatches) {
@@ -148,7 +167,7 @@ TEST(EngineTasks, PackNetworksThatTakeTheSameBatches) {
                     image_data(9, 2, 1));
   const std::vector<Task> tasks = tasks_of(sweep);
   EXPECT_EQ(tasks.size(), 4);  // chains and scratch networks, for each batch size
-  EXPECT_GE(divide_tasks(sweep, tasks, 16).size(), 16);
+  EXPECT_GE(divide_tasks(sweep, tasks, {16}).size(), 16);
 }
 
 TEST(EngineShards, CoverEachCellOnceAndKeepSeedsTogether) {
@@ -179,6 +198,17 @@ TEST(EngineCluster, SharesCpusBetweenTheRanksThatCanUseThem) {
   for (const auto& rank : cluster.ranks) threads.push_back(rank.threads);
   EXPECT_THAT(threads, testing::ElementsAre(3, 3, 1, 2, 3));
   EXPECT_THAT(cluster.host_memory, testing::ElementsAre(700, 400, 400));
+}
+
+TEST(EngineCluster, CountsSharedDataOnceForEachHostThatHasRoomForIt) {
+  const RankReport roomy{
+      .host = "a", .cpus = {0}, .cpu_quota = 1, .memory = 1e10, .shareable_memory = 5e9};
+  const RankReport cramped{
+      .host = "b", .cpus = {0}, .cpu_quota = 1, .memory = 1e10, .shareable_memory = 64e6};
+  const Cluster cluster = make_cluster(std::array{roomy, roomy, cramped, cramped}, 1,
+                                       {.rank_bytes = 1.5e9, .data_bytes = 1e9});
+  EXPECT_THAT(cluster.host_memory, testing::ElementsAre(8e9, 7e9));
+  EXPECT_THAT(cluster.notes, testing::ElementsAre(testing::HasSubstr("/dev/shm on b")));
 }
 
 using EngineRun = InScratchFolder;

@@ -2,7 +2,10 @@
 
 #include "ddsweep/linalg/cholesky.hpp"
 #include "ddsweep/linalg/narrow_product.hpp"
+#include "ddsweep/linalg/qr.hpp"
 #include "ddsweep/linalg/svd.hpp"
+#include "ddsweep/linalg/symmetric_eigen.hpp"
+#include "ddsweep/linalg/wide_product.hpp"
 #include "support.hpp"
 
 namespace ddsweep {
@@ -23,8 +26,8 @@ TEST(LinalgNarrowProduct, EqualsThePlainOneOnEveryTarget) {
   });
 }
 
-TEST(LinalgSvd, TakesAnyMatrixToItsSingularValues) {
-  for (Index seed = 0; seed < 60; ++seed) {
+void expect_singular_values(Index first_seed) {
+  for (Index seed = first_seed; seed < first_seed + 20; ++seed) {
     Random random(seed, Purpose::kErrorProbe);
     const Index size = 1 + random.below(40);
     Columns matrix = normal_matrix(size, size, seed);
@@ -46,6 +49,61 @@ TEST(LinalgSvd, TakesAnyMatrixToItsSingularValues) {
     const Matrix diagonal = svd.values().matrix().asDiagonal();
     EXPECT_LE((left * matrix * right - diagonal).norm(), 2e-14 * matrix.norm()) << seed;
   }
+}
+
+TEST(LinalgSvd, TakesAnyMatrixToItsSingularValuesOnEveryTarget) {
+  Index seed = 0;
+  on_every_simd_target([&] { expect_singular_values(std::exchange(seed, seed + 20)); });
+}
+
+// Large enough for several blocks of reflectors, and for passes in several pieces.
+TEST(LinalgDecompositions, PutLargeMatricesOfAnyRankTogetherAgain) {
+  for (const auto& [size, rank] : {std::pair<Index, Index>{67, 67}, {410, 410}, {410, 37}}) {
+    const Columns matrix = 1e20 * normal_matrix(size, rank, 1) * normal_matrix(rank, size, 2);
+    const Columns x = normal_matrix(size, 2, 3);
+    Columns overwritten = matrix;
+    const Svd svd(overwritten, size);
+    EXPECT_EQ(svd.rank(), rank);
+    EXPECT_TRUE(svd.along_left(matrix * svd.from_right(x))
+                    .isApprox(svd.values().matrix().asDiagonal() * x, 1e-13));
+
+    const Columns symmetric = matrix + matrix.transpose();
+    const SymmetricEigen eigen(symmetric.triangularView<Eigen::Lower>());
+    EXPECT_TRUE(eigen.from_basis(eigen.values().matrix().asDiagonal() * eigen.to_basis(x))
+                    .isApprox(symmetric * x, 1e-13));
+
+    overwritten = matrix;
+    const Qr qr(overwritten);
+    EXPECT_TRUE(qr.from_basis(qr.upper() * x).isApprox(matrix * x, 1e-13));
+    const Columns upper = triangular_factor(matrix);
+    EXPECT_TRUE(
+        (upper.transpose() * (upper * x)).isApprox(matrix.transpose() * (matrix * x), 1e-13));
+  }
+}
+
+TEST(LinalgProducts, OfManyRowsEqualThePlainOnes) {
+  const Matrix large = normal_matrix(1700, 9, 1);
+  const Matrix narrow = normal_matrix(1700, 3, 2);
+  EXPECT_TRUE(transpose_times(large, narrow).isApprox(large.transpose() * narrow, 1e-13));
+  EXPECT_TRUE(wide_product(large, large.topRows(520).transpose())
+                  .isApprox(large * large.topRows(520).transpose(), 1e-13));
+}
+
+// Past one block of updates.
+TEST(LinalgPanelCholesky, FactorsInPlaceAsItDoesACopy) {
+  const Matrix vectors = normal_matrix(830, 790, 1);
+  Gram gram(830);
+  gram.add_outer_products(vectors);
+  const Matrix planted = normal_matrix(830, 2, 2);
+  Matrix copied = vectors * (vectors.transpose() * planted) + planted;
+  Matrix in_place = copied;
+  PanelCholesky cholesky;
+  ASSERT_EQ(cholesky.factor(gram, 830, 1), 830);
+  cholesky.solve(copied);
+  ASSERT_EQ(cholesky.factor_in_place(gram.release(), 830, 1), 830);
+  cholesky.solve(in_place);
+  EXPECT_EQ(in_place, copied);
+  EXPECT_TRUE(copied.isApprox(planted, 1e-11));
 }
 
 template <typename Implementation>

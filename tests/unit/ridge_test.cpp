@@ -37,14 +37,13 @@ std::map<Cell, Row> sweep_rows(const Job& job, const Dataset& data) {
   return Collector().run(job, data).rows;
 }
 
-// Holds every `stride`-th width to the accuracy that the docs promise.
-void expect_svd_accuracy(const Job& job, const Dataset& data, Index stride = 1) {
+// Holds every cell to the accuracy that the docs promise.
+void expect_svd_accuracy(const Job& job, const Dataset& data) {
   const auto rows = sweep_rows(job, data);
   ASSERT_EQ(rows.size(), cells_of(job).size());
   std::optional<RidgeReference> reference;
   std::pair<Index, Index> reference_size;
   for (const auto& [cell, row] : rows) {
-    if (cell.width() % stride != 0) continue;
     SCOPED_TRACE(cell_text(cell, job));
     const Posed posed(data, cell);
     if (const std::pair size(cell.samples(), cell.width());
@@ -114,7 +113,7 @@ TEST_P(RidgeOnFlawedData, MatchesTheSvdAtScatteredWidths) {
 
 TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEveryWidth) {
   expect_svd_accuracy(job_over("1..100", "0, 1e-8, 0.1", "0, 1e4"),
-                      flawed_data(std::get<0>(GetParam())), 5);
+                      flawed_data(std::get<0>(GetParam())));
 }
 
 TEST_P(RidgeOnFlawedData, MatchesTheSvdAtEverySampleCount) {

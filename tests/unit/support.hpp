@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -81,6 +82,7 @@ struct Collector final : Reporter {
   }
   void progress(double /*share*/) override {}
   [[nodiscard]] bool stopping() const override { return --patience < 0; }
+  [[nodiscard]] Memory memory() const override { return given_memory; }
   void save(const std::string& key, std::string state) override {
     checkpoints[key] = std::move(state);
   }
@@ -99,7 +101,8 @@ struct Collector final : Reporter {
 
   std::map<Cell, Row> rows;
   std::map<std::string, std::string> checkpoints;
-  mutable Index patience = std::numeric_limits<Index>::max();
+  Memory given_memory = Memory::kAmple;
+  mutable std::atomic<Index> patience = std::numeric_limits<Index>::max();
 };
 
 inline void on_every_simd_target(const std::function<void()>& body) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ddsweep/data/layout.hpp"
@@ -22,24 +23,51 @@ struct Shape {
   void serialize(auto& archive) { archive(inputs, outputs, layout); }
 };
 
+struct RowSelection;
+
 /// Examples as rows. Images stay bytes, an eighth of their size as numbers, until they are read.
+/// The values may lie elsewhere, so read them through the methods.
 struct Table {
   Index rows = 0;
   Index columns = 0;
   std::string bytes;          ///< unsigned, each standing for itself over `divisor`
   std::vector<double> reals;  ///< used if there are no bytes
   double divisor = 1;
+  std::string_view lent{};  ///< either of those, in memory that the ranks of a node share
+  std::shared_ptr<const RowSelection> selection{};  ///< or else where to find each row
 
   [[nodiscard]] double at(Index row, Index column) const {
+    if (selection) return selected_at(row, column);
     const Index position = row * columns + column;
-    return bytes.empty() ? reals[position] : static_cast<std::uint8_t>(bytes[position]) / divisor;
+    return stores_bytes() ? byte_values()[position] / divisor : real_values()[position];
   }
   /// T is double or float.
   template <typename T>
   void read_row(Index row, std::span<T> values) const;
+  /// A table that holds its own copy of them.
   [[nodiscard]] Table select(std::span<const std::int32_t> chosen) const;
+  [[nodiscard]] Table slice(Index first, Index count) const;
 
-  void serialize(auto& archive) { archive(rows, columns, bytes, reals, divisor); }
+  /// Of one value in such a copy.
+  [[nodiscard]] double value_bytes() const;
+  /// If so, no task should hold a copy of all of it.
+  [[nodiscard]] bool is_large() const { return rows * columns > Index{1} << 23; }
+  /// The memory of the values that it holds itself.
+  [[nodiscard]] std::span<std::byte> own_values();
+
+  void serialize(auto& archive) { archive(rows, columns, bytes, reals, divisor, selection); }
+
+ private:
+  [[nodiscard]] bool stores_bytes() const {
+    return lent.empty() ? !bytes.empty() : std::ssize(lent) == rows * columns;
+  }
+  [[nodiscard]] const std::uint8_t* byte_values() const {
+    return reinterpret_cast<const std::uint8_t*>(lent.empty() ? bytes.data() : lent.data());
+  }
+  [[nodiscard]] const double* real_values() const {
+    return lent.empty() ? reals.data() : reinterpret_cast<const double*>(lent.data());
+  }
+  [[nodiscard]] double selected_at(Index row, Index column) const;
 };
 
 /// A class for each example or, for regression, `outputs` numbers.
@@ -80,6 +108,9 @@ struct Standardiser {
 
   [[nodiscard]] double centre(Index column) const { return centres.empty() ? 0 : centres[column]; }
   [[nodiscard]] double factor(Index column) const { return factors.empty() ? 1 : factors[column]; }
+  [[nodiscard]] double scaled(double value, Index column) const {
+    return (value - centres[column]) * factors[column] + 0.0;
+  }
   [[nodiscard]] Table scaled(Table table) const;
   [[nodiscard]] Targets centred(Targets targets) const;
 
@@ -100,6 +131,15 @@ struct Unsplit {
     archive(examples, first_copies, held_out, test_samples, standardises_inputs,
             standardises_targets);
   }
+};
+
+/// A seed's test inputs, where they are too many to copy for each seed.
+struct RowSelection {
+  std::shared_ptr<const Unsplit> from;
+  std::vector<std::int32_t> rows;
+  Standardiser scale;
+
+  void serialize(auto& archive) { archive(from, rows, scale); }
 };
 
 struct Coding;
@@ -130,6 +170,10 @@ struct Dataset {
   /// Without `unsplit`, which the seeds share.
   [[nodiscard]] double own_memory() const;
   [[nodiscard]] double memory() const;
+  /// The part of that which is in its `tables`.
+  [[nodiscard]] double input_memory() const;
+  /// Those that hold its inputs, always in one order.
+  [[nodiscard]] std::vector<Table*> tables();
   /// How many training examples every seed can draw.
   [[nodiscard]] Index pool_size() const {
     if (unsplit) return unsplit->examples.size() - unsplit->held_out;

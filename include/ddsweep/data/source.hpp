@@ -6,6 +6,7 @@
 #include <mutex>
 #include <typeindex>
 
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/data/dataset.hpp"
 
 namespace ddsweep {
@@ -15,20 +16,19 @@ class SharedData : public Dataset {
  public:
   explicit SharedData(Dataset data) : Dataset(std::move(data)) {}
 
-  /// The one T for each key. The first caller makes it from the arguments, and others wait for it.
+  /// The one T for each key. The first caller makes it from the arguments, and others help.
   template <typename T, typename... Arguments>
   const T& derived(const Cell& key, const Arguments&... arguments) const {
     std::unique_lock lock(mutex_);
     Slot& slot = slots_[{typeid(T), key}];
     lock.unlock();
-    const std::scoped_lock making(slot.mutex);
-    if (!slot.value) slot.value = std::make_shared<T>(arguments...);
+    slot.once.run([&] { slot.value = std::make_shared<T>(arguments...); });
     return *static_cast<const T*>(slot.value.get());
   }
 
  private:
   struct Slot {
-    std::mutex mutex;
+    Once once;
     std::shared_ptr<const void> value;
   };
 
@@ -51,13 +51,16 @@ class DataSource {
   /// The memory that the cell's data set takes beside the first.
   [[nodiscard]] double extra_bytes(const Cell& cell) const;
 
+  /// The first, to move its values to memory that ranks share, before any task reads them.
+  [[nodiscard]] Dataset& first_to_move() const { return *first_; }
+
   /// The most memory that is spent on data sets which no task is using.
   static constexpr double kIdleBytes = 64e6;
 
  private:
   static constexpr std::size_t kMostIdle = 256;  // so that looking through them stays quick
 
-  std::shared_ptr<const SharedData> first_;
+  std::shared_ptr<SharedData> first_;
   mutable std::mutex mutex_;
   mutable std::vector<std::weak_ptr<const SharedData>> alive_;
   mutable std::deque<std::shared_ptr<const SharedData>> recent_;

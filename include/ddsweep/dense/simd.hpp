@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <boost/align/aligned_allocator_adaptor.hpp>
+#include <boost/core/noinit_adaptor.hpp>
 
 #include "ddsweep/core/index.hpp"
 
@@ -13,6 +14,10 @@ namespace ddsweep {
 template <typename T>
 using AlignedVector =
     std::vector<T, boost::alignment::aligned_allocator_adaptor<std::allocator<T>, 64>>;
+
+/// One whose new entries are left as they are, for memory that threads will fill.
+template <typename T>
+using RawVector = std::vector<T, boost::noinit_adaptor<typename AlignedVector<T>::allocator_type>>;
 
 /// The numbers in one SIMD vector of the target that Highway has chosen for this CPU.
 template <typename T>

@@ -14,6 +14,7 @@ struct Demand {
   double master_bytes = 0;  ///< what the master holds beside that
   double task_bytes = 0;    ///< of the largest
   ThreadLimits threads;
+  double data_bytes = 0;  ///< the part of rank_bytes that ranks on one node can share
 };
 
 /// What a run has left to do.
@@ -36,23 +37,8 @@ Plan make_plan(const Sweep& sweep, const Contents* contents, Shard shard);
 /// For just these resolved cells, with nothing stored.
 Plan plan_cells(const Sweep& sweep, std::span<const Cell> cells);
 
-/// How a plan would go on some workers that are like this machine's cores.
-struct Forecast {
-  Index workers = 0;
-  Index tasks = 0;
-  bool has_times = true;  ///< false for a model that cannot tell them
-  bool may_end_early = false;
-  double core_seconds = 0;
-  double seconds = 0;
-  double task_bytes = 0;  ///< of the largest
-  double bytes = 0;       ///< of one process that has all the workers
-};
-
-/// With no count, the workers are the threads that a lone process would use here.
-Forecast forecast(const Sweep& sweep, const Plan& plan, std::optional<Index> workers);
-
-/// Refuses a plan whose largest task needs more than `task_bytes`; by default, than a lone process
-/// could give it here.
-void require_memory(const Plan& plan, std::optional<double> task_bytes = std::nullopt);
+/// Leaves no task needing more than `task_bytes`; by default, than a lone process could give it
+/// here. Refuses a plan with a task that cannot do with that.
+void fit_in_memory(Plan& plan, std::optional<double> task_bytes = std::nullopt);
 
 }  // namespace ddsweep

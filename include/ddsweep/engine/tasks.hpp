@@ -15,21 +15,32 @@ struct Task {
   bool is_chain = false;  ///< more workers cannot shorten it much, so it should start first
   std::map<std::string, std::string> checkpoints{};  ///< filled in as the task is handed out
 
-  void serialize(auto& archive) { archive(cells, estimate, is_chain, checkpoints); }
+  Memory memory = Memory::kAmple;  ///< if it is short, the estimate leaves out the spare bytes
+
+  void serialize(auto& archive) { archive(cells, estimate, is_chain, checkpoints, memory); }
+};
+
+/// Who runs tasks. By default each has one thread, and can help no other.
+struct Workers {
+  Index count = 1;        ///< the tasks that can run at once
+  Index teams = count;    ///< the processes that they are spread over
+  Index threads = count;  ///< in all; those of a team that have no task help those that have
 };
 
 /// The sorted `cells` grouped by the work that they share, in the order in which to start them:
 /// chains first, and then the costliest.
 std::vector<Task> make_tasks(const Sweep& sweep, std::span<const Cell> cells);
 
+/// Takes their spare bytes from the tasks that would need more than `room`.
+void fit_tasks(std::span<Task> tasks, double room);
+
 /// Cuts tasks, where their model allows, for as long as that lets `workers` finish sooner. A cut
-/// repeats some work, so with enough tasks there is none. No piece needs more memory than the
-/// largest task did.
-std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Index workers);
+/// repeats some work, so with enough tasks, or threads that can help, there is none. No piece needs
+/// more memory than the largest task did.
+std::vector<Task> divide_tasks(const Sweep& sweep, std::vector<Task> tasks, Workers workers);
 
-/// The cost on the busiest of `workers` that take the tasks in order.
-double longest_share(std::span<const Task> tasks, Index workers);
-
+/// When `workers` that take the tasks in order would end, as the cost for one thread.
+double longest_share(std::span<const Task> tasks, Workers workers);
 double total_cost(std::span<const Task> tasks);
 double largest_memory(std::span<const Task> tasks);
 

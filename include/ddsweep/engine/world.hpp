@@ -3,7 +3,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ddsweep/core/error.hpp"
@@ -48,9 +50,16 @@ class World {
   /// On the master: the ranks not heard from for so many of the seconds in which it has listened.
   [[nodiscard]] std::vector<Index> silent_ranks(double seconds) const;
 
-  /// Every rank calls this together, and ends with the master's bytes. False if `give_up`, which is
-  /// asked with the seconds since any progress, says so; the master must then abort.
-  bool broadcast(std::string& bytes, const std::function<bool(double)>& give_up);
+  /// Asked with the seconds since any progress. If it is true, the master must abort.
+  using GiveUp = std::function<bool(double)>;
+
+  /// Every rank calls this together, and ends with the master's bytes. False if it gave up.
+  bool broadcast(std::string& bytes, const GiveUp& give_up);
+
+  /// The same, into one copy for all the ranks of a node that are `willing`, which lasts as long as
+  /// the process. The master's own bytes are lost as it goes. Nothing if it gave up.
+  std::optional<std::string_view> share(std::span<std::byte> bytes, bool willing,
+                                        const GiveUp& give_up);
 
   /// On the master: ends the workers, and returns the ranks that did not answer. If there are any,
   /// it must abort.

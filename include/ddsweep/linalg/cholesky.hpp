@@ -37,6 +37,8 @@ class Cholesky {
 class PanelCholesky final : public Cholesky {
  public:
   Index factor(const Gram& gram, Index size, double shift) override;
+  /// The same in the memory of the matrix itself.
+  Index factor_in_place(Triangle lower, Index size, double shift);
   [[nodiscard]] Eigen::ArrayXd inverse_diagonal(Index size) const override;
   void forward(View x) const override;
   void backward(View x) const override;

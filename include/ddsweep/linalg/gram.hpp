@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/linalg/triangle.hpp"
 
 namespace ddsweep {
@@ -17,18 +20,23 @@ class Gram {
   template <typename Vectors>
   void add_outer_products(const Vectors& vectors) {
     if (vectors.cols() == 0) return;
-    const Index most = ceil_div(vectors.cols(), ceil_div(vectors.cols(), kPanelDepth));
-    AlignedVector<double> panels(round_up(size(), kPanel) * most);
+    const Index most = ceil_div(vectors.cols(), ceil_div(vectors.cols(), kUpdateDepth));
+    reserve_large(panels_, round_up(size(), kPanel) * most);
+    panels_.resize(round_up(size(), kPanel) * most);
+    const auto panel_at = [&](Index top) { return &panels_[top * most]; };
     for (Index first = 0; first < vectors.cols(); first += most) {
       const Index depth = std::min(most, vectors.cols() - first);
-      for (Index top = 0; top < size(); top += kPanel) {
-        const Index rows = std::min(kPanel, size() - top);
-        Eigen::Map<Columns>(&panels[top * most], kPanel, depth).topRows(rows) =
-            vectors.block(top, first, rows, depth);
-      }
-      add_panels(panels.data(), most, depth);
+      parallel_pieces(size(), kPanel, [&](Index top, Index rows) {
+        Eigen::Map<Columns> panel(panel_at(top), kPanel, depth);
+        panel.topRows(rows) = vectors.block(top, first, rows, depth);
+        panel.bottomRows(kPanel - rows).setZero();
+      });
+      lower_.add({panel_at, depth}, 0, size(), size());
     }
   }
+
+  /// Hands over its numbers, and is then empty.
+  [[nodiscard]] Triangle release() { return std::exchange(*this, Gram(0)).lower_; }
 
   /// Of the leading block.
   [[nodiscard]] Eigen::VectorXd diagonal(Index size) const;
@@ -41,10 +49,8 @@ class Gram {
   [[nodiscard]] Eigen::VectorXd times(const Eigen::VectorXd& x) const;
 
  private:
-  /// Each panel has room for `stride` columns, and uses `depth` of them.
-  void add_panels(const double* panels, Index stride, Index depth);
-
   Triangle lower_;
+  RawVector<double> panels_;  // kept, since touching new memory costs more than filling it
 };
 
 }  // namespace ddsweep

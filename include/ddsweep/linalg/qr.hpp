@@ -4,19 +4,17 @@
 
 namespace ddsweep {
 
-/// Turns the triangular QR factor of a matrix into that of the matrix with more rows.
+/// Turns the triangular QR factor of a matrix into that of the matrix with more rows, which it
+/// overwrites.
+void absorb_rows(Columns& upper, Columns& rows);
+
+/// The same for rows that must stay as they are.
 template <typename Rows>
 void append_to_qr(Columns& upper, const Rows& rows) {
-  constexpr Index kRowsAtOnce = 512;  // LAPACK overwrites them, so they are copied
-  const lapack_int size = lapack_size(upper.rows());
-  const lapack_int block = std::min(size, 96);
-  Columns reflectors(block, size);
-  Columns work(block, size);
+  constexpr Index kRowsAtOnce = 512;
   for (Index first = 0; first < rows.rows(); first += kRowsAtOnce) {
     Columns some = rows.middleRows(first, std::min(kRowsAtOnce, rows.rows() - first));
-    LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, lapack_size(some.rows()), size, 0, block, upper.data(),
-                        size, some.data(), lapack_size(some.rows()), reflectors.data(), block,
-                        work.data());
+    absorb_rows(upper, some);
   }
 }
 

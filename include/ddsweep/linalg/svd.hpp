@@ -29,7 +29,7 @@ class Svd {
   [[nodiscard]] Columns from_right(Matrix x) const;
 
  private:
-  Bidiagonal bidiagonalise();
+  Bidiagonal reduce();
   void apply_reflectors(char which, char transpose, Columns& x) const;
 
   Eigen::Ref<Columns> reflectors_;

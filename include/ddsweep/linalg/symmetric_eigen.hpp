@@ -11,6 +11,9 @@ class SymmetricEigen {
   /// Reads the lower triangle.
   explicit SymmetricEigen(Columns matrix);
 
+  /// The most that it holds: the reflectors, the eigenvectors and LAPACK's workspace.
+  static double bytes(Index size) { return 3 * sizeof(double) * real(size) * real(size); }
+
   /// Ascending.
   [[nodiscard]] const Eigen::ArrayXd& values() const { return values_; }
 

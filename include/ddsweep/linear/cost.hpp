@@ -18,6 +18,13 @@ inline constexpr double kBandBytes = 64e6;
 /// The right-hand sides with their probes, in whole vectors.
 double padded(Index rhs_count);
 
+/// What threads can share of a cost that is mostly products of matrices of this size. The rest
+/// grows only with their area.
+inline double parallel_part(double cost, Index size) {
+  constexpr double kEvenSize = 40;  // at which the two parts are equal
+  return cost * real(size) / (real(size) + kEvenSize);
+}
+
 double cholesky(Index size);
 double band(Index samples, Index added);
 double band_solve(Index samples, Index added, Index rhs_count);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ddsweep/linear/setup.hpp"
+#include "ddsweep/linear/scorer.hpp"
 #include "ddsweep/linear/task_size.hpp"
 
 namespace ddsweep::linear {
@@ -25,12 +25,17 @@ class LinearModel : public Model {
   [[nodiscard]] std::optional<double> seconds_per_cost(const Sweep& sweep) const override;
 
  protected:
-  /// Gives `sink` one solution for each number of samples, width and penalty, unless it asks to
-  /// stop.
+  /// Gives `sink` one solution for each number of samples, width and penalty.
   virtual void solve(const Sweep& sweep, const Setup& setup, std::span<const Cell> cells,
                      Sink& sink) const = 0;
+  /// For a model that measures more than the scorer does.
+  virtual void solve_and_measure(const Sweep& sweep, const Setup& setup,
+                                 std::span<const Cell> cells, Scorer& scorer) const {
+    solve(sweep, setup, cells, scorer);
+  }
   /// The examples whose features are held in memory.
-  [[nodiscard]] virtual Index held_rows(const Sweep& /*sweep*/, std::span<const Cell> cells) const {
+  [[nodiscard]] virtual Index held_rows(const Sweep& /*sweep*/, std::span<const Cell> cells,
+                                        Memory /*memory*/) const {
     return cells.front().samples();
   }
 

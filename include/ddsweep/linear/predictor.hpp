@@ -23,6 +23,7 @@ class Predictor {
   struct Entry {
     std::size_t id;
     Columns weights;
+    Index column = 0;  ///< its first among the outputs of a pass
 
     [[nodiscard]] Index width() const { return weights.rows(); }
   };
@@ -46,65 +47,16 @@ class Predictor {
   [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] Index widest() const { return widest_; }
 
-  /// Predicts `rows` examples in the precision T, and hands the weights back.
+  /// Predicts `rows` examples in the precision T, and hands the weights back. Threads may call
+  /// `consume` for different solutions at once.
   template <typename T>
-  std::vector<Entry> run(Index rows, const Features<T>& features, const Consumer<T>& consume) {
-    if (entries_.empty()) return {};
-    std::ranges::stable_sort(entries_, std::greater(), &Entry::width);
-    const Index tile_rows = tile_height(rows);
-    const Index depth = std::min(kDepth, widest_);
-    auto outputs = large_matrix<ColumnsOf<T>>(tile_rows, columns_);
-    ColumnsOf<T> panel(depth, columns_);
-    MatrixOf<T> scratch(tile_rows, depth);
-    for (Index row = 0; row < rows; row += tile_rows) {
-      const Index height = std::min(tile_rows, rows - row);
-      outputs.setZero();
-      // Each tile scales the weights by a factor of its own, so that they round differently.
-      const T scale = std::is_same_v<T, float> ? std::exp2(real(row) / real(rows)) : 1;
-      for (Index first = 0, end = 0; first < widest_; first = end) {
-        end = range_end(first);
-        const Index used = gather<T>(first, 1.0 / scale, panel.topRows(end - first));
-        outputs.topLeftCorner(height, used).noalias() +=
-            scale * (features({row, first}, scratch.topLeftCorner(height, end - first)) *
-                     panel.topLeftCorner(end - first, used));
-      }
-      Index column = 0;
-      for (const Entry& entry : entries_) {
-        consume(entry.id, row, outputs.block(0, column, height, entry.weights.cols()));
-        column += entry.weights.cols();
-      }
-    }
-    return std::exchange(*this, {}).entries_;
-  }
+  std::vector<Entry> run(Index rows, const Features<T>& features, const Consumer<T>& consume);
 
  private:
-  [[nodiscard]] Index tile_height(Index rows) const {
-    const Index tiles = ceil_div(rows, std::clamp<Index>(kOutputs / columns_, 256, kMostRows));
-    return std::min(rows, round_up(ceil_div(rows, tiles), kChunkRows));
-  }
-
-  // Ends a range with the last width inside it, so that little of the panel is padding.
-  [[nodiscard]] Index range_end(Index first) const {
-    const auto inside =
-        std::ranges::lower_bound(entries_, first + kDepth, std::greater(), &Entry::width);
-    const bool is_long = inside != entries_.end() && inside->width() > first + kDepth / 4;
-    return std::min(is_long ? inside->width() : first + kDepth, widest_);
-  }
-
-  // Copies the weights for the features from `first` on, and returns how many columns have any.
+  [[nodiscard]] Index tile_height(Index rows) const;
+  [[nodiscard]] Index range_end(Index first) const;
   template <typename T>
-  [[nodiscard]] Index gather(Index first, double scale, Eigen::Ref<ColumnsOf<T>> panel) const {
-    Index column = 0;
-    for (const auto& [id, weights] : entries_) {
-      const Index rows = std::min(panel.rows(), weights.rows() - first);
-      if (rows <= 0) break;
-      panel.block(0, column, rows, weights.cols()) =
-          (scale * weights.middleRows(first, rows)).template cast<T>();
-      panel.block(rows, column, panel.rows() - rows, weights.cols()).setZero();
-      column += weights.cols();
-    }
-    return column;
-  }
+  [[nodiscard]] Index gather(Index first, double scale, Eigen::Ref<ColumnsOf<T>> panel) const;
 
   std::vector<Entry> entries_;
   double bytes_ = 0;

@@ -66,10 +66,17 @@ struct Problem {
     all.leftCols(targets.cols()) = targets;
     return all;
   }
-  /// [z | -F p], for a problem whose features are held.
+  /// [z | -F p]
   [[nodiscard]] Matrix dual_rhs(Index width) const {
-    return target_rhs() - times(features().leftCols(width), anchor_rhs(width));
+    Matrix all = target_rhs();
+    all.rightCols(anchor_count()) = -times(anchor_rhs(width).rightCols(anchor_count()));
+    return all;
   }
+
+  /// The features from column `first` on, times as many rows of weights.
+  [[nodiscard]] Matrix times(ConstView weights, Index first = 0) const;
+  /// The transpose of the features from column `first` up to `end`, times the coefficients.
+  [[nodiscard]] Matrix transpose_times(ConstView coefficients, Index end, Index first = 0) const;
 };
 
 /// Stored as numbers: add to them, never renumber.
@@ -118,7 +125,6 @@ class Sink {
                        std::string_view why) {
     fail("{}", why);
   }
-  [[nodiscard]] virtual bool stopping() const { return false; }
 };
 
 }  // namespace ddsweep::linear

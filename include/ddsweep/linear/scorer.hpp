@@ -31,9 +31,10 @@ class Scorer final : public Sink {
   void give_up(Index samples, Index width, double penalty, std::string_view why) override;
   /// The measures for the solutions up to the next flush.
   void set_measures(Measured measures) { measures_ = std::move(measures); }
+  [[nodiscard]] const TestSet& test() const { return test_; }
+
   /// Emits the rows of all solutions so far.
   void flush();
-  [[nodiscard]] bool stopping() const override { return reporter_.stopping(); }
 
  private:
   /// The cells of one solution, and their scores so far.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ddsweep/core/text.hpp"
 #include "ddsweep/linear/problem.hpp"
 #include "ddsweep/linear/requests.hpp"
 
@@ -20,6 +21,15 @@ using FilterOf = Filter (*)(const Eigen::ArrayXd&, double);
 
 inline Filter ridge_filter(const Eigen::ArrayXd& squares, double penalty) {
   return {(squares + penalty).inverse(), penalty / (squares + penalty)};
+}
+
+/// Why a solver gives up, if its last resort would take more memory than is free.
+inline std::string lacks_room_for(std::string_view resort, double bytes) {
+  return fmt::format(
+      "the problem is so nearly singular that it needs {}, and that takes {}; raise the penalty, "
+      "or "
+      "ask for more memory",
+      resort, bytes_text(bytes));
 }
 
 /// For any problem, at some thirty times the cost of a Cholesky factorisation.

@@ -25,8 +25,14 @@ struct Estimate {
   double bytes = 0;
   bool may_end_early = false;  ///< so that the cost is only an upper bound
 
-  void serialize(auto& archive) { archive(cost, bytes, may_end_early); }
+  double parallel_cost = 0;  ///< the part of the cost that is in loops which threads can share
+  /// The part of the bytes that it can do without, at the price of time, if memory is short.
+  double spare_bytes = 0;
+
+  void serialize(auto& archive) { archive(cost, bytes, may_end_early, parallel_cost, spare_bytes); }
 };
+
+enum class Memory : std::uint8_t { kAmple, kShort };
 
 /// How a cell's result depends on the narrower widths of its setting, which are its *ladder*.
 enum class Dependence : std::uint8_t {
@@ -72,7 +78,7 @@ class Reporter {
   virtual void emit(Row row) = 0;
   /// The share of the task that is done.
   virtual void progress(double share) = 0;
-  /// If true, the task should emit and save what it can, soon, and return.
+  /// If true, the task should emit and save what it can, soon, and return. Any thread may ask.
   [[nodiscard]] virtual bool stopping() const = 0;
 
   /// Replaces a checkpoint; an empty `state` removes it.
@@ -81,6 +87,8 @@ class Reporter {
   [[nodiscard]] virtual std::string restore(const std::string& key) const = 0;
 
   [[nodiscard]] virtual Seat seat() const { return {}; }
+  /// If it is short, the task has not been given its spare bytes.
+  [[nodiscard]] virtual Memory memory() const { return Memory::kAmple; }
 };
 
 /// Describes one `model.kind`, and turns its cells into rows, with no MPI and no files. It has no

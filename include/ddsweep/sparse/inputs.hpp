@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <tuple>
 
 #include "ddsweep/core/matrix.hpp"
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/sparse/chunk.hpp"
 
 namespace ddsweep {
@@ -12,9 +12,11 @@ namespace ddsweep {
 template <typename T>
 MatrixOf<T> to_matrix(const Table& table) {
   auto matrix = large_matrix<MatrixOf<T>>(table.rows, table.columns);
-  for (Index row = 0; row < table.rows; ++row) {
-    table.read_row(row, std::span(matrix.row(row).data(), table.columns));
-  }
+  parallel_rows(table.rows, table.columns, [&](Index first, Index count) {
+    for (Index row = first; row < first + count; ++row) {
+      table.read_row(row, std::span(matrix.row(row).data(), table.columns));
+    }
+  });
   return matrix;
 }
 
@@ -73,20 +75,23 @@ class Inputs {
 
  private:
   template <typename Form>
+  struct Lazy {
+    Once once;
+    std::optional<Form> value;
+  };
+
+  template <typename Form>
   const Form& form(const auto& make) const {
-    const std::scoped_lock lock(mutex_);
-    auto& made = std::get<std::optional<Form>>(forms_);
-    return made ? *made : made.emplace(make());
+    auto& lazy = std::get<Lazy<Form>>(forms_);
+    lazy.once.run([&] { lazy.value.emplace(make()); });
+    return *lazy.value;
   }
 
   const Table& table_;
   bool sparse_;
-  mutable std::mutex mutex_;
-  mutable std::tuple<std::optional<SparseRows<float>>,
-                     std::optional<std::vector<SparseChunk<float>>>,
-                     std::optional<std::vector<SparseChunk<double>>>,
-                     std::optional<MatrixOf<float>>, std::optional<MatrixOf<double>>,
-                     std::optional<std::vector<RowSize>>, std::optional<Eigen::VectorXd>>
+  mutable std::tuple<Lazy<SparseRows<float>>, Lazy<std::vector<SparseChunk<float>>>,
+                     Lazy<std::vector<SparseChunk<double>>>, Lazy<MatrixOf<float>>,
+                     Lazy<MatrixOf<double>>, Lazy<std::vector<RowSize>>, Lazy<Eigen::VectorXd>>
       forms_;
 };
 

@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <map>
 
+#include "ddsweep/linalg/wide_product.hpp"
+#include "ddsweep/linear/kernel.hpp"
 #include "ddsweep/linear/trust.hpp"
-#include "ridge/solvers/kernel.hpp"
 #include "ridge/solvers/normal_equations.hpp"
 
 namespace ddsweep::linear::ridge {
@@ -46,20 +47,16 @@ std::optional<Leverage> from_dual_factor(const Cholesky& factor, const Matrix& r
 
 class Diagnosis {
  public:
-  Diagnosis(const Problem& problem, const std::function<bool()>& stopping,
-            const TakeDiagnosis& take)
-      : problem_(problem), stopping_(stopping), take_(take) {}
+  Diagnosis(const Problem& problem, const TakeDiagnosis& take) : problem_(problem), take_(take) {}
 
   void below_threshold(Requests requests) {
     NormalEquations equations(problem_, requests.back().width);
     equations.include(problem_);
     for (const Request& request : requests) {
-      if (stopping_()) return;
       find_range(request.width, equations.gram());
     }
     PrimalFactor factor(equations);
     for (const double penalty : all_penalties(requests)) {
-      if (stopping_()) return;
       const std::vector<Index> widths = widths_with(requests, penalty);
       factor.factor(problem_, widths.back(), penalty);
       from_primal_factor(factor, widths, penalty);
@@ -70,12 +67,10 @@ class Diagnosis {
     const Index samples = problem_.samples();
     Kernel kernel(problem_);
     for (const auto& [width, penalties] : requests) {
-      if (stopping_()) return;
       kernel.grow_to(width);
       find_range(width, kernel.gram());
       const Matrix rhs = problem_.dual_rhs(width);
       for (const double penalty : penalties) {
-        if (stopping_()) return;
         std::optional<Leverage> leverage;
         if (cholesky_.factor(kernel.gram(), samples, penalty) == samples) {
           leverage = from_dual_factor(cholesky_, rhs, penalty, kernel.rms_diagonal(), kGoodEnough);
@@ -94,7 +89,6 @@ class Diagnosis {
       // A larger penalty is better conditioned.
       for (; !rest.empty() && suits_dual_factor(features.rows(), width);
            rest = rest.first(rest.size() - 1)) {
-        if (stopping_()) return;
         cholesky_.factor_by_qr(features, rest.back());
         const auto leverage =
             from_dual_factor(cholesky_, rhs, rest.back(),
@@ -102,7 +96,7 @@ class Diagnosis {
         if (!leverage) break;
         give(width, rest.back(), *leverage);
       }
-      if (rest.empty() || stopping_()) continue;
+      if (rest.empty()) continue;
       const std::vector<Leverage> leverages = leverages_by_svd(features, rhs, rest);
       for (std::size_t i = 0; i < rest.size(); ++i) give(width, rest[i], leverages[i]);
     }
@@ -121,7 +115,7 @@ class Diagnosis {
                           double penalty) {
     const double samples = real(problem_.samples());
     // The hat matrix at a width is Q Q', with Q' that many rows of this.
-    Matrix orthonormal = problem_.features().leftCols(factor.width()).transpose();
+    Matrix orthonormal = copy_of(problem_.features().leftCols(factor.width()).transpose());
     factor.cholesky().forward(orthonormal);
     Leverage sums{problem_.target_rhs(), Eigen::ArrayXd::Ones(problem_.samples())};
     Index done = 0;
@@ -146,7 +140,7 @@ class Diagnosis {
   }
 
   const Problem& problem_;
-  const std::function<bool()>& stopping_;
+
   const TakeDiagnosis& take_;
   PanelCholesky cholesky_;
   std::map<Index, SingularRange> ranges_;
@@ -155,9 +149,8 @@ class Diagnosis {
 
 }  // namespace
 
-void diagnose(const Problem& problem, Requests requests, const std::function<bool()>& stopping,
-              const TakeDiagnosis& take) {
-  Diagnosis diagnosis(problem, stopping, take);
+void diagnose(const Problem& problem, Requests requests, const TakeDiagnosis& take) {
+  Diagnosis diagnosis(problem, take);
   const auto [below, rest] = split_at(requests, problem.samples() - 1);
   if (!below.empty()) diagnosis.below_threshold(below);
   if (!rest.empty()) diagnosis.from_threshold(rest);

@@ -12,8 +12,7 @@ namespace ddsweep::linear::ridge {
 using TakeDiagnosis =
     std::function<void(Index width, double penalty, const Leverage&, SingularRange)>;
 
-/// Calls `take` for each requested width and penalty, unless `stopping`.
-void diagnose(const Problem& problem, Requests requests, const std::function<bool()>& stopping,
-              const TakeDiagnosis& take);
+/// Calls `take` for each requested width and penalty.
+void diagnose(const Problem& problem, Requests requests, const TakeDiagnosis& take);
 
 }  // namespace ddsweep::linear::ridge

@@ -81,6 +81,7 @@ Estimate estimate_measures(const Sweep& sweep, std::span<const Cell> cells) {
       n * real(side) * real(requests.back().width) +
       real(std::ssize(all_penalties(requests))) * (cost::cholesky(side) + n * real(side * side));
   for (const Request& request : requests) extra.cost += diagnosis_cost(samples, request);
+  extra.parallel_cost = cost::parallel_part(extra.cost, side / 8);  // its solves have few columns
   return extra;
 }
 
@@ -104,18 +105,18 @@ std::vector<std::span<const Cell>> rounds_of(const Job& job, std::span<const Cel
   return rounds;
 }
 
-Measured Measurer::measure(std::span<const Cell> cells, const std::function<bool()>& stopping) {
+Measured Measurer::measure(std::span<const Cell> cells) {
   const Job& job = sweep_.job;
   Measured values;
   if (job.is_on(kMeasureDiagnostics)) {
-    diagnose(setup_.problem, requests_of(cells), stopping,
+    diagnose(setup_.problem, requests_of(cells),
              [&](Index width, double penalty, const Leverage& leverage, SingularRange range) {
                for (const Cell& cell : cells_at(cells, width, penalty)) {
                  values[cell] = diagnostic_values(setup_, cell, leverage, range);
                }
              });
   }
-  if (!job.is_on(kMeasureTheory) || stopping()) return values;
+  if (!job.is_on(kMeasureTheory)) return values;
   if (const auto& first = sweep_.data.first().generator;
       first && cells.front()[kFeatures].is("identity")) {
     for (const Cell& cell : cells) {

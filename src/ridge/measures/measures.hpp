@@ -31,8 +31,7 @@ class Measurer {
   Measurer(const Sweep& sweep, const Setup& setup, const TestSet& test)
       : sweep_(sweep), setup_(setup), test_(test) {}
 
-  /// Incomplete if `stopping`.
-  Measured measure(std::span<const Cell> cells, const std::function<bool()>& stopping);
+  Measured measure(std::span<const Cell> cells);
 
  private:
   const Sweep& sweep_;

@@ -8,7 +8,7 @@
 
 #include "ddsweep/linalg/cholesky.hpp"
 #include "ddsweep/linalg/narrow_product.hpp"
-#include "ridge/solvers/kernel.hpp"
+#include "ddsweep/linear/kernel.hpp"
 
 namespace ddsweep::linear::ridge {
 
@@ -18,11 +18,18 @@ class Band {
   bool factor(const Kernel& kernel, double shift, Index widest) {
     const Index samples = kernel.gram().size();
     if (base_.factor(kernel.gram(), samples, shift) < samples) return false;
+    whitened_.resize(0, 0);  // so that the old and the new are never both held
     whitened_ = kernel.columns_up_to(widest);
     base_.forward(whitened_);
     Gram capacitance(whitened_.cols());
     capacitance.add_outer_products(whitened_.transpose());
     return capacitance_.factor(capacitance, capacitance.size(), 1) == capacitance.size();
+  }
+
+  /// For the kernel's width alone, in the kernel's own memory.
+  bool factor_in_place(Kernel& kernel, double shift) {
+    const Index samples = kernel.gram().size();
+    return base_.factor_in_place(kernel.release(), samples, shift) == samples;
   }
 
   /// Applies the inverse with the first `count` added columns to x.
@@ -40,7 +47,7 @@ class Band {
 
   /// The base's inverse times U * combinations.
   [[nodiscard]] Matrix solve_added(ConstView combinations) const {
-    Matrix solved = whitened_ * combinations;
+    Matrix solved = wide_product(whitened_, combinations);
     base_.backward(solved);
     return solved;
   }

@@ -5,7 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "ddsweep/linalg/narrow_product.hpp"
 #include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/band.hpp"
 #include "ridge/solvers/dual_plan.hpp"
@@ -26,10 +25,12 @@ class DualSolver {
         spectrum_{.samples = problem.samples(), .strictness = problem.strictness} {}
 
   std::vector<Request> solve(Requests requests) {
-    while (!requests.empty() && !sink_.stopping()) {
+    while (!requests.empty()) {
       grow_kernel(requests.front().width);
       const BandPlan plan = plan_band(requests, spectrum_, problem_.rhs_count());
-      solve_band(requests.first(plan.widths), plan.groups);
+      // Nothing is tried again with a factor that was its own, so the last one may eat the kernel.
+      const bool is_last = requests.size() == 1 && requests[0].penalties.size() == 1;
+      solve_band(requests.first(plan.widths), plan.groups, is_last);
       requests = requests.subspan(plan.widths);
 
       // What a shared factorisation could not vouch for gets one of its own.
@@ -37,7 +38,7 @@ class DualSolver {
         grow_kernel(request.width);
         std::vector<PenaltyGroup> alone;
         for (const double penalty : request.penalties) alone.push_back({penalty, penalty, penalty});
-        solve_band({&request, 1}, alone);
+        solve_band({&request, 1}, alone, false);
       }
       rhs_.clear();
     }
@@ -64,8 +65,8 @@ class DualSolver {
         rhs_.try_emplace(width, problem_.samples(), problem_.rhs_count() + kProbes);
     if (is_new) {
       const Index added = width - image_width_;
-      anchor_image_ += times(problem_.features().middleCols(image_width_, added),
-                             problem_.anchor_stream.middleRows(image_width_, added));
+      anchor_image_ +=
+          problem_.times(problem_.anchor_stream.middleRows(image_width_, added), image_width_);
       image_width_ = width;
       place->second << problem_.targets, -anchor_image_ * problem_.anchor_scale(width).asDiagonal(),
           probes_;
@@ -73,15 +74,16 @@ class DualSolver {
     return place->second;
   }
 
-  void solve_band(Requests requests, std::span<const PenaltyGroup> groups) {
+  void solve_band(Requests requests, std::span<const PenaltyGroup> groups, bool in_place) {
     for (const Request& request : requests) rhs_at(request.width);
     for (const PenaltyGroup& group : groups) {
       Index widest = 0;
       for (const Request& request : requests) {
         if (!group.members(request).empty()) widest = request.width;
       }
-      if (widest == 0 || sink_.stopping()) continue;
-      const bool factored = band_.factor(kernel_, group.shift, widest);
+      if (widest == 0) continue;
+      const bool factored = in_place ? band_.factor_in_place(kernel_, group.shift)
+                                     : band_.factor(kernel_, group.shift, widest);
       // Woodbury's identity is only as accurate as the base that it starts from.
       double base_error = factored ? 0 : std::numeric_limits<double>::infinity();
       if (factored && widest > kernel_.width()) {
@@ -144,15 +146,14 @@ class DualSolver {
   // By the residual against the features themselves. The coefficients give the training loss, so
   // they must settle as well as the weights.
   bool refine_and_emit(Pending& found) {
-    const ConstView features = problem_.features().leftCols(found.width);
-    Matrix weights =
-        problem_.anchor_rhs(found.width) + transpose_times(features, found.coefficients);
+    Matrix weights = problem_.anchor_rhs(found.width) +
+                     problem_.transpose_times(found.coefficients, found.width);
     for (Refinement refinement(problem_.strictness);;) {
       Matrix change =
-          problem_.target_rhs() - times(features, weights) - found.penalty * found.coefficients;
+          problem_.target_rhs() - problem_.times(weights) - found.penalty * found.coefficients;
       band_.solve(found.width - kernel_.width(), change);
       found.coefficients += change;
-      const Matrix weight_change = transpose_times(features, change);
+      const Matrix weight_change = problem_.transpose_times(change, found.width);
       weights += weight_change;
       const double error = std::max(relative_size(change, found.coefficients, problem_.outputs),
                                     relative_size(weight_change, weights, problem_.outputs));
@@ -179,7 +180,7 @@ class DualSolver {
       for (Index i = 0; i < std::ssize(some); ++i) {
         coefficients.middleCols(i * rhs_count, rhs_count) = some[i].coefficients;
       }
-      Matrix all = transpose_times(problem_.features().leftCols(some.back().width), coefficients);
+      Matrix all = problem_.transpose_times(coefficients, some.back().width);
       Matrix anchor;
       for (Index i = 0; i < std::ssize(some); ++i) {
         if (anchor.rows() != some[i].width) anchor = problem_.anchor_rhs(some[i].width);

@@ -10,7 +10,6 @@
 // I + U'A U, and the coefficients are the rows of inverse(M) (U'c + [0 | p]).
 #include <algorithm>
 
-#include "ddsweep/linalg/narrow_product.hpp"
 #include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/band.hpp"
 #include "ridge/solvers/solvers.hpp"
@@ -39,11 +38,10 @@ std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, 
   const Index base = kernel.width();
   const Index added = widths.back() - base;
   const Index rhs = problem.rhs_count();
-  const ConstView old_columns = problem.features().leftCols(base);
-  const ConstView new_columns = kernel.columns_up_to(widths.back());
+
   if (!band.factor(kernel, penalty, widths.back())) return std::nullopt;
   Matrix solved(problem.samples(), rhs + kProbes);
-  solved << problem.targets, -times(old_columns, problem.anchor_stream.topRows(base)),
+  solved << problem.targets, -problem.times(problem.anchor_stream.topRows(base)),
       draw_probes(problem.samples());
   band.solve(0, solved);
   const double diagonal = kernel.rms_diagonal();
@@ -57,9 +55,9 @@ std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, 
                 Solver::kIncrementalDual,
                 std::move(widths),
                 Matrix::Zero(base + added, rhs + added),
-                transpose_times(new_columns, solved.leftCols(rhs))};
+                problem.transpose_times(solved.leftCols(rhs), base + added, base)};
   auto weights = family.basis.topLeftCorner(base, rhs);
-  weights = transpose_times(old_columns, solved.leftCols(rhs));
+  weights = problem.transpose_times(solved.leftCols(rhs), base);
   weights.rightCols(problem.anchor_count()) += problem.anchor_stream.topRows(base);
   if (loses_to_cancellation(problem, diagonal, solved.leftCols(rhs), weights)) {
     return std::nullopt;
@@ -69,8 +67,11 @@ std::optional<Family> dual_family(const Problem& problem, const Kernel& kernel, 
   View own = family.basis.bottomRightCorner(added, added);
   own.setIdentity();
   band.capacitance().backward(own);
-  family.basis.topRightCorner(base, added).noalias() -=
-      old_columns.transpose() * band.solve_added(own);
+  const Matrix directions = band.solve_added(own);
+  problem.source.for_each_strip(problem.samples(), 0, base, [&](Index first, ConstView strip) {
+    add_wide_product(family.basis.block(first, rhs, strip.cols(), added), strip.transpose(),
+                     directions, -1);
+  });
   return family;
 }
 
@@ -81,7 +82,6 @@ std::vector<Request> solve_incremental_primal(const Problem& problem, PrimalFact
   std::vector<Request> left;
   const Index rhs = problem.rhs_count();
   for (const double penalty : all_penalties(requests)) {
-    if (sink.stopping()) break;
     const std::vector<Index> widths = widths_with(requests, penalty);
     factor.factor(problem, widths.back(), penalty);
     // The error grows with the width, so the trusted widths come first.
@@ -92,8 +92,7 @@ std::vector<Request> solve_incremental_primal(const Problem& problem, PrimalFact
       add_request(left, width, penalty);
     }
 
-    for (auto first = widths.begin(), end = first; first != trusted_end && !sink.stopping();
-         first = end) {
+    for (auto first = widths.begin(), end = first; first != trusted_end; first = end) {
       end = std::upper_bound(first, trusted_end, *first + kBlock);
       const Index base = *first;
       const Index added = end[-1] - base;
@@ -116,7 +115,7 @@ std::vector<Request> solve_incremental_dual(const Problem& problem, Requests req
   std::vector<Request> left;
   Kernel kernel(problem);
   Band band;
-  while (!requests.empty() && !sink.stopping()) {
+  while (!requests.empty()) {
     const Index base = requests.front().width;
     kernel.grow_to(base);
     // Near the threshold a base is ill-conditioned, and a short block loses little if it fails.

@@ -11,7 +11,7 @@
 #include "ddsweep/linalg/cholesky.hpp"
 #include "ddsweep/linalg/symmetric_eigen.hpp"
 #include "ddsweep/linear/cost.hpp"
-#include "ddsweep/linear/predictor.hpp"
+#include "ddsweep/linear/svd_solver.hpp"
 #include "ddsweep/linear/trust.hpp"
 #include "ridge/solvers/dual_plan.hpp"
 #include "ridge/solvers/lanczos.hpp"
@@ -66,36 +66,45 @@ void remove_members(const PenaltyGroup& group, std::vector<Request>& requests) {
   std::erase_if(requests, [](const Request& request) { return request.penalties.empty(); });
 }
 
-Gram kernel_matrix(const Setup& setup, Index first_column) {
-  constexpr Index kRows = 64 * kPanel;
-  const Index samples = setup.problem.samples();
+Triangle kernel_matrix(const Setup& setup, Index samples) {
+  constexpr Index kRows = 128 * kPanel;
+  constexpr Index kColumns = 2 * kPanelDepth;
+  const Index first_column = setup.width - setup.problem.samples();
   Triangle lower(samples);
-  Matrix scratch(std::min(kRows, samples), std::min(Predictor::kDepth, samples));
-  for (Index column = 0; column < samples; column += scratch.cols()) {
+  Matrix scratch = large_matrix(std::min(kRows, samples), std::min(kColumns, samples));
+  for (Index column = 0; column < samples; column += kColumns) {
     for (Index row = column; row < samples; row += kRows) {
       const ConstView block =
           setup.features.block({row, first_column + column},
                                scratch.topLeftCorner(std::min(kRows, samples - row),
-                                                     std::min(scratch.cols(), samples - column)));
-      for (Index top = 0; top < block.rows(); top += kPanel) {
-        const Index rows = std::min(kPanel, block.rows() - top);
+                                                     std::min(kColumns, samples - column)));
+      parallel_pieces(block.rows(), kPanel, [&](Index top, Index rows) {
         const Index columns = std::min(block.cols(), row + top + rows - column);
         Eigen::Map<Columns>(lower.at(row + top, column), kPanel, columns).topRows(rows) =
             block.block(top, 0, rows, columns);
-      }
+      });
     }
   }
-  return Gram(std::move(lower));
+  return lower;
+}
+
+// A factor overwrites the kernel, which is then built again, unless a copy of it saves much time.
+bool keeps_kernel(Requests requests) {
+  constexpr Index kMostSamples = 16'000;  // past which building it is a small part of factoring it
+  return all_penalties(requests).size() > 1 && requests.back().width <= kMostSamples;
 }
 
 class LimitSolver {
  public:
   LimitSolver(const Setup& setup, std::span<const Cell> cells, Sink& sink)
-      : problem_(setup.problem),
+      : setup_(setup),
+        problem_(setup.problem),
         cells_(cells),
         sink_(sink),
         bias_rows_(setup.width - problem_.samples()),
-        kernel_(kernel_matrix(setup, bias_rows_)),
+        kernel_(kernel_matrix(setup, problem_.samples())),
+        diagonal_(kernel_.diagonal(kernel_.size())),
+        keeps_kernel_(keeps_kernel(requests_by_samples(cells))),
         probes_(draw_probes(problem_.samples())) {}
 
   void solve() {
@@ -106,7 +115,7 @@ class LimitSolver {
     const double floor = least_eigenvalue_at(least);
     PenaltyGroup group = next_group(requests, floor, problem_.rhs_count());
     group.shift = least;
-    while (!sink_.stopping()) {
+    while (true) {
       for (const Request& request : requests) solve_group(request, group, floor);
       remove_members(group, requests);
       if (requests.empty()) break;
@@ -115,23 +124,34 @@ class LimitSolver {
     }
     const std::vector<Request> retries = std::exchange(to_retry_, {});
     for (const double penalty : all_penalties(retries)) {
-      if (sink_.stopping()) return;
       factor(penalty, widths_with(retries, penalty).back());
       for (const Request& request : retries) {
         solve_group(request, {penalty, penalty, penalty}, floor);
       }
     }
     factor_ = {};
+    kernel_ = Gram(0);
     for (const Request& request : hopeless_) {
-      if (!sink_.stopping()) solve_by_eigenvalues(request);
+      const double bytes = SymmetricEigen::bytes(request.width);
+      if (!with_unplanned_memory(bytes, [&] { solve_by_eigenvalues(request); })) {
+        give_up(request, lacks_room_for("an eigendecomposition", bytes));
+      }
     }
   }
 
  private:
-  void factor(double shift, Index size) { factored_ = factor_.factor(kernel_, size, shift); }
+  void factor(double shift, Index size) {
+    if (keeps_kernel_) {
+      factored_ = factor_.factor(kernel_, size, shift);
+      return;
+    }
+    factor_ = {};
+    factored_ = factor_.factor_in_place(
+        kernel_.size() > 0 ? kernel_.release() : kernel_matrix(setup_, size), size, shift);
+  }
 
   [[nodiscard]] double least_eigenvalue_at(double shift) const {
-    if (factored_ < kernel_.size()) return 0;
+    if (factored_ < problem_.samples()) return 0;
     Matrix solved = probes_;
     factor_.solve(solved);
     return least_eigenvalue(probes_, solved, shift);
@@ -140,10 +160,10 @@ class LimitSolver {
   void solve_group(const Request& request, const PenaltyGroup& group, double floor) {
     const Index samples = request.width;
     const auto penalties = group.members(request);
-    if (penalties.empty() || sink_.stopping()) return;
+    if (penalties.empty()) return;
     const auto is_accurate = [&](const Matrix& solved) {
-      return expected_error(kernel_.rms_diagonal(samples), solved.rightCols(kProbes)) <=
-             problem_.strictness * kAccurate;
+      return expected_error(diagonal_.head(samples).stableNorm() / std::sqrt(real(samples)),
+                            solved.rightCols(kProbes)) <= problem_.strictness * kAccurate;
     };
     std::vector<std::optional<Matrix>> solutions(penalties.size());
     if (samples <= factored_) {
@@ -177,7 +197,8 @@ class LimitSolver {
   // test examples may still reach their directions.
   void solve_by_eigenvalues(const Request& request) {
     const Index samples = request.width;
-    const SymmetricEigen eigen(kernel_.dense(samples));
+    Columns dense = Gram(kernel_matrix(setup_, samples)).dense(samples);
+    const SymmetricEigen eigen(std::move(dense));
     const Eigen::ArrayXd& values = eigen.values();
     const double cut = values.maxCoeff() * real(samples) * std::numeric_limits<double>::epsilon();
     const Index nulls = (values <= cut).count();
@@ -207,6 +228,14 @@ class LimitSolver {
     }
   }
 
+  void give_up(const Request& request, const std::string& why) {
+    for (const double penalty : request.penalties) {
+      for (const double asked : asked_penalties(request.width, penalty)) {
+        sink_.give_up(request.width, Cell::kInfiniteWidth, asked, why);
+      }
+    }
+  }
+
   // Those of the cells whose kernel has this one.
   [[nodiscard]] std::vector<double> asked_penalties(Index samples, double penalty) const {
     if (scales_with_width(cells_[0])) return {penalty};
@@ -232,11 +261,14 @@ class LimitSolver {
   // The share of the constant that must lie outside the kernel's range to be more than rounding.
   static constexpr double kLeastUnreached = 1e-10;
 
+  const Setup& setup_;
   const Problem& problem_;
   std::span<const Cell> cells_;
   Sink& sink_;
   Index bias_rows_;
   Gram kernel_;
+  Eigen::VectorXd diagonal_;
+  bool keeps_kernel_;
   Matrix probes_;
   PanelCholesky factor_;
   Index factored_ = 0;
@@ -257,12 +289,14 @@ Estimate estimate_limit(const TaskSize& size, std::span<const Cell> cells) {
   const Index samples = requests.back().width;
   Estimate estimate = features_and_scores(size, samples, 0, requests);
   estimate.bytes += sizeof(double) * real(samples) *
-                    (real(samples) + kLanczosVectors * real(size.rhs_count + kProbes));
+                    ((keeps_kernel(requests) ? 1 : 0.5) * real(samples) + 2 * real(size.inputs) +
+                     kLanczosVectors * real(size.rhs_count + kProbes));
   while (!requests.empty()) {
     const PenaltyGroup group = next_group(requests, kUsualFloor, size.rhs_count);
     estimate.cost += group_cost(group, kUsualFloor, requests, size.rhs_count);
     remove_members(group, requests);
   }
+  estimate.parallel_cost = cost::parallel_part(estimate.cost, samples);
   return estimate;
 }
 

@@ -49,11 +49,9 @@ std::vector<Request> solve_primal(const Problem& problem, PrimalFactor& factor, 
                                   Sink& sink) {
   std::vector<Request> left;
   for (const double penalty : all_penalties(requests)) {
-    if (sink.stopping()) break;
     const std::vector<Index> widths = widths_with(requests, penalty);
     factor.factor(problem, widths.back(), penalty);
     for (const Index width : widths) {
-      if (sink.stopping()) break;
       if (!solve_width(problem, factor, width, penalty, sink)) add_request(left, width, penalty);
     }
   }

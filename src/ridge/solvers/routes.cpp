@@ -85,15 +85,4 @@ Index primal_width(std::span<const Routes> all) {
   return width;
 }
 
-Index rows_to_hold(std::span<const Routes> all, Index widest_of_job) {
-  constexpr Index kNumbersWorthHolding = 64'000'000;
-  const Index widest = std::ranges::max_element(all, {}, &Routes::widest)->widest;
-  const Index most = std::max(2 * widest, kNumbersWorthHolding / widest_of_job);
-  Index rows = 0;
-  for (const Routes& routes : all) {
-    if (routes.samples <= most) rows = routes.samples;
-  }
-  return rows;
-}
-
 }  // namespace ddsweep::linear::ridge

@@ -26,8 +26,4 @@ std::vector<Routes> routes_of(std::span<const Cell> cells, const TaskSize& size)
 /// The size of F'F that serves them all.
 Index primal_width(std::span<const Routes> all);
 
-/// The examples whose features are worth holding. These include all that a dual solver needs. It
-/// goes by the job's widest, so that no part of a task needs more memory than the whole.
-Index rows_to_hold(std::span<const Routes> all, Index widest_of_job);
-
 }  // namespace ddsweep::linear::ridge

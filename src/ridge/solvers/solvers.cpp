@@ -9,7 +9,7 @@ std::vector<std::vector<Request>> solve_all_primal(const Problem& whole,
   std::vector<std::vector<Request>> left(all.size());
   NormalEquations equations(whole, primal_width(all));
   PrimalFactor factor(equations);
-  for (std::size_t i = 0; i < all.size() && !sink.stopping(); ++i) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
     const Problem problem = whole.first(all[i].samples);
     const Requests incremental = split_at(all[i].incremental, problem.samples()).first;
     std::vector<Request> requests = all[i].primal;
@@ -26,7 +26,7 @@ std::vector<std::vector<Request>> solve_all_primal(const Problem& whole,
 // Each solver is gone before the next starts, so that they take turns in one budget of memory.
 void solve(const Problem& whole, std::span<const Routes> all, Sink& sink) {
   const std::vector<std::vector<Request>> left = solve_all_primal(whole, all, sink);
-  for (std::size_t i = 0; i < all.size() && !sink.stopping(); ++i) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
     const Problem problem = whole.first(all[i].samples);
     const auto [narrow, wide] = split_at(left[i], problem.samples());
     solve_by_svd(problem, narrow, sink);

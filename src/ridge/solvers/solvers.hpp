@@ -6,7 +6,7 @@
 
 namespace ddsweep::linear::ridge {
 
-/// Gives `sink` one solution for each number of samples, width and penalty, unless it asks to stop.
+/// Gives `sink` one solution for each number of samples, width and penalty.
 /// Each comes from the first solver on its route that can vouch for it.
 void solve(const Problem& whole, std::span<const Routes> all, Sink& sink);
 
