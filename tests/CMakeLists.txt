@@ -36,6 +36,7 @@ endforeach()
 add_executable(projection EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/benchmark/projection.cpp)
 target_include_directories(projection PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(projection PRIVATE ddsweep::app)
+set_target_properties(projection PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 if(DDSWEEP_FUZZ)
   add_executable(parsers_fuzz fuzz/parsers_fuzz.cpp)

@@ -87,7 +87,7 @@ Exit run_command(World& world, const Arguments& arguments, double began) {
     options.on_progress = [feed = ProgressFeed()](const Progress& now) mutable { feed.show(now); };
   }
   Contents contents(options.out);
-  const auto sweep = load_sweep(arguments, &contents);
+  const auto sweep = load_sweep(arguments, &contents, options.threads);
   options.gpus = gpus_of(arguments, sweep->job);
   const Summary summary = run_sweep(world, sweep, std::move(contents), options);
   const Exit status = conclude(summary, options, steady_seconds() - began);

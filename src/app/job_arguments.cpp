@@ -1,5 +1,7 @@
 #include "app/job_arguments.hpp"
 
+#include "ddsweep/core/parallel.hpp"
+#include "ddsweep/engine/run.hpp"
 #include "ddsweep/external/external_model.hpp"
 #include "ddsweep/job/job_file.hpp"
 #include "ddsweep/logistic/logistic_model.hpp"
@@ -20,7 +22,8 @@ void register_own_models() {
 
 std::vector<Schema> job_schemas() { return model_schemas("ridge"); }
 
-std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments, const Contents* stored) {
+std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments, const Contents* stored,
+                                        std::optional<Index> threads) {
   if (arguments.operands.empty() && arguments.overrides.empty()) {
     refuse(
         "give a job file, or its keys as in --data.source=mnist --sweep.samples=100 "
@@ -34,7 +37,10 @@ std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments, const Conten
   refuse_idle_keys(job, in_file, arguments.overrides);
   // The rest are not refused, since an override may leave a file's keys idle.
   for (const std::string& idle : idle_keys(job)) say("warning: {}", idle);
-  Dataset data = model_of(job).load(job);
+  Dataset data;
+  Team(job.schema->is_open ? 1 : threads.value_or(own_threads())).run([&] {
+    data = model_of(job).load(job);
+  });
   // A version vouches for the stored results, unless they have another. Its cells' folders go by
   // their checksum too.
   if (job[kVersion].is_used() && stored != nullptr && !arguments.has("fresh") &&

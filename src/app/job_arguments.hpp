@@ -20,7 +20,8 @@ std::vector<Schema> job_schemas();
 /// The job file, if there is one, with its overrides, and its data. `stored` are the results that
 /// it is to add to, if any.
 std::shared_ptr<const Sweep> load_sweep(const Arguments& arguments,
-                                        const Contents* stored = nullptr);
+                                        const Contents* stored = nullptr,
+                                        std::optional<Index> threads = std::nullopt);
 
 /// --gpus, which only a model that starts programs can use.
 std::optional<Index> gpus_of(const Arguments& arguments, const Job& job);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/job_arguments.hpp"
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/data/coding.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "ddsweep/hdf5/file.hpp"
@@ -161,7 +162,7 @@ Exit dump_command(const Arguments& arguments) {
   const auto& sweep = chosen.sweep;
   const Cell& cell = chosen.cell;
   Arrays dump;
-  on_all_cores(*sweep, [&] {
+  Team(own_threads(sweep->model.thread_limits())).run([&] {
     dump = arguments.has("weights") ? sweep->model.fit(*sweep, cell).weights
                                     : sweep->model.dump(*sweep, cell);
   });
@@ -202,8 +203,9 @@ Exit predict_command(const Arguments& arguments) {
   const Coding coding = read ? *read : plain_coding(data->shape().inputs);
   const Table inputs = read_new_inputs(*file, coding, *data, data_settings(sweep->job));
   Predictions predictions{coding, data->shape().outputs};
-  on_all_cores(*sweep,
-               [&] { predictions.outputs = sweep->model.fit(*sweep, cell).predict(inputs); });
+  Team(own_threads(sweep->model.thread_limits())).run([&] {
+    predictions.outputs = sweep->model.fit(*sweep, cell).predict(inputs);
+  });
   if (out.empty()) {
     fmt::print("{}", csv_of(predictions));
     return Exit::kDone;

@@ -14,10 +14,12 @@
 
 #include "core/cgroup.hpp"
 #include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/parallel.hpp"
 
 namespace ddsweep {
 namespace {
 
+constexpr Index kHugePage = 1 << 21;
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
 // From a file of lines like "MemAvailable:  1234 kB".
@@ -60,8 +62,16 @@ void advise(std::span<std::byte> memory, std::size_t page, int advice) {
 
 }  // namespace
 
-void prefer_huge_pages(std::span<std::byte> memory) {
-  advise(memory, std::size_t{1} << 21U, MADV_HUGEPAGE);
+void prefer_huge_pages(std::span<std::byte> memory) { advise(memory, kHugePage, MADV_HUGEPAGE); }
+
+void prepare_pages(std::span<std::byte> memory) {
+  prefer_huge_pages(memory);
+  if (team_threads() == 1) return;
+  parallel_pieces(std::ssize(memory), kHugePage,
+                  [&, page = getpagesize()](Index first, Index count) {
+                    for (Index place = first; place < first + count; place += page)
+                      memory[place] = {};
+                  });
 }
 
 void release_pages(std::span<std::byte> memory) { advise(memory, getpagesize(), MADV_DONTNEED); }

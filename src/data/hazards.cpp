@@ -7,6 +7,7 @@
 
 #include "data/reading.hpp"
 #include "ddsweep/core/error.hpp"
+#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/core/text.hpp"
 
 namespace ddsweep {
@@ -45,10 +46,12 @@ std::vector<std::int32_t> first_copies(const Table& table, const Table& more) {
   const auto bytes_of = [&](Index row) {
     return row < table.rows ? row_bytes(table, row) : row_bytes(more, row - table.rows);
   };
-  std::vector<std::pair<std::size_t, std::int32_t>> hashes;
-  for (std::int32_t row = 0; row < table.rows + more.rows; ++row) {
-    hashes.emplace_back(std::hash<std::string_view>()(bytes_of(row)), row);
-  }
+  std::vector<std::pair<std::size_t, std::int32_t>> hashes(table.rows + more.rows);
+  parallel_rows(std::ssize(hashes), table.columns, [&](Index first, Index count) {
+    for (Index row = first; row < first + count; ++row) {
+      hashes[row] = {std::hash<std::string_view>()(bytes_of(row)), row};
+    }
+  });
   std::ranges::sort(hashes);
   std::vector<std::int32_t> firsts(hashes.size());
   auto run = hashes.begin();

@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include "ddsweep/core/bytes.hpp"
-#include "ddsweep/core/parallel.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/other_runs.hpp"
@@ -95,9 +94,7 @@ Summary run(Job job, Dataset data, const std::function<void(Row)>& sink, const S
   return Master(world, sweep, plan, cluster, rows).run(grace, [](const Progress& /*progress*/) {});
 }
 
-void on_all_cores(const Sweep& sweep, const std::function<void()>& work) {
-  Team(this_process({.threads = sweep.model.thread_limits()}).threads()).run(work);
-}
+Index own_threads(ThreadLimits limits) { return this_process({.threads = limits}).threads(); }
 
 Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, Contents contents,
                   const RunOptions& options) {

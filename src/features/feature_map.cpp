@@ -34,10 +34,12 @@ class WithBias final : public FeatureMapOf<WithBias> {
   template <typename T>
   void compute(const Inputs& inputs, Corner corner, ViewOf<T> out) const {
     const Index bias = corner.column == 0 ? 1 : 0;
+    if (out.cols() > bias) {
+      fill_block<T>(*map_, inputs, {corner.row, corner.column + bias - 1},
+                    out.rightCols(out.cols() - bias));
+    }
+    // Last, or one thread would be the first to touch every page of a new matrix.
     out.leftCols(bias).setOnes();
-    if (out.cols() == bias) return;
-    fill_block<T>(*map_, inputs, {corner.row, corner.column + bias - 1},
-                  out.rightCols(out.cols() - bias));
   }
 
   [[nodiscard]] double float_variance(const RowSize& example, Index count) const override {

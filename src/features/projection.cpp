@@ -38,9 +38,9 @@ template <typename T, typename Direction>
 void project_sparse(std::span<const SparseChunk<T>> chunks, Index first_row,
                     ConstViewOf<Direction> directions, T floor, ViewOf<T> out) {
   const Index tiles = ceil_div(out.cols(), widest_tile<T>());
-  const Index bands = ceil_div(team_threads(), tiles + 1);
+  const Index bands = ceil_div(4 * (team_threads() - 1) + 1, tiles + 1);
   const Index step =
-      std::clamp<Index>(round_up(out.rows() / bands, kChunkRows), 4 * kChunkRows, 24 * kChunkRows);
+      std::clamp<Index>(round_up(out.rows() / bands, kChunkRows), 2 * kChunkRows, 24 * kChunkRows);
   parallel_pieces(out.rows(), step, [&](Index row, Index rows) {
     parallel_pieces(out.cols(), widest_tile<T>(), [&](Index column, Index columns) {
       project_tile<T, Direction>(chunks, first_row + row, directions.middleCols(column, columns),

@@ -113,7 +113,7 @@ Matrix times(ConstView large, ConstView narrow) {
 
 // A result that is too small to keep threads busy is summed from bands of rows, in a fixed order.
 Matrix transpose_times(ConstView large, ConstView narrow) {
-  constexpr Index kLeastBandRows = 8 * kBlockRows;
+  constexpr Index kLeastBandRows = 4 * kBlockRows;
   constexpr Index kMostNumbers = 1 << 19;  // in all the bands' results
   constexpr Index kMostBands = 32;
   const Index most =

@@ -66,41 +66,60 @@ void solve_block_down(const Triangle& lower, Index first, Index end, Strip strip
   }
 }
 
+// Calls visit(first, end) for the pieces of `count` rows. The first piece is short, since it also
+// solves the block that the next step waits for.
+void in_swept_pieces(Index count, const auto& visit) {
+  parallel_pieces(count + kSweptRows - kPanelDepth, kSweptRows, [&](Index first, Index rows) {
+    const Index shifted = first - (kSweptRows - kPanelDepth);
+    visit(std::max<Index>(shifted, 0), shifted + rows);
+  });
+}
+
 // The strips are zero above `first_row`.
 void sweep_down(const Triangle& lower, std::span<const Strip> strips, Index size,
                 Index first_row = 0) {
-  for (Index first = first_row; first < size; first += kPanelDepth) {
-    const Index end = std::min(first + kPanelDepth, size);
-    parallel_for(std::ssize(strips),
-                 [&](Index i) { solve_block_down(lower, first, end, strips[i]); });
-    parallel_pieces(size - end, kSweptRows, [&](Index offset, Index count) {
-      for (Index top = end + offset; top < end + offset + count; top += kPanel) {
+  const auto solve_block = [&](Index first) {
+    for (const Strip& strip : strips) {
+      solve_block_down(lower, first, std::min(first + kPanelDepth, size), strip);
+    }
+  };
+  solve_block(first_row);
+  for (Index first = first_row; first + kPanelDepth < size; first += kPanelDepth) {
+    const Index next = first + kPanelDepth;
+    in_swept_pieces(size - next, [&](Index from, Index to) {
+      for (Index top = next + from; top < next + to; top += kPanel) {
         for (const Strip& strip : strips) {
           eliminate_down(lower, first, top, std::min(kPanel, size - top), strip);
         }
       }
+      if (from == 0) solve_block(next);
     });
   }
 }
 
 void sweep_up(const Triangle& lower, std::span<const Strip> strips, Index size) {
-  for (Index first = (size - 1) / kPanelDepth * kPanelDepth; first >= 0; first -= kPanelDepth) {
+  const auto for_each_panel = [&](Index first, const auto& visit) {
     const Index last = (std::min(first + kPanelDepth, size) - 1) / kPanel * kPanel;
-    parallel_for(std::ssize(strips), [&](Index i) {
-      for (Index top = last; top >= first; top -= kPanel) {
-        const Index rows = std::min(kPanel, size - top);
-        substitute({lower.at(top, top), kPanel, 1}, rows, Direction::kUp, strips[i].from(top));
-        eliminate_up(lower, first, top, rows, strips[i]);
-      }
+    for (Index top = last; top >= first; top -= kPanel) {
+      for (const Strip& strip : strips) visit(top, std::min(kPanel, size - top), strip);
+    }
+  };
+  const auto solve_block = [&](Index first) {
+    for_each_panel(first, [&](Index top, Index rows, Strip strip) {
+      substitute({lower.at(top, top), kPanel, 1}, rows, Direction::kUp, strip.from(top));
+      eliminate_up(lower, first, top, rows, strip);
     });
-    parallel_pieces(first, kSweptRows, [&](Index offset, Index count) {
-      for (Index column = offset; column < offset + count; column += kPanelDepth) {
-        for (Index top = last; top >= first; top -= kPanel) {
-          for (const Strip& strip : strips) {
-            eliminate_up(lower, column, top, std::min(kPanel, size - top), strip);
-          }
-        }
+  };
+  Index first = (size - 1) / kPanelDepth * kPanelDepth;
+  solve_block(first);
+  for (; first > 0; first -= kPanelDepth) {
+    in_swept_pieces(first, [&](Index from, Index to) {
+      for (Index end = first - from; end > first - to; end -= kPanelDepth) {
+        for_each_panel(first, [&](Index top, Index rows, Strip strip) {
+          eliminate_up(lower, end - kPanelDepth, top, rows, strip);
+        });
       }
+      if (from == 0) solve_block(first - kPanelDepth);
     });
   }
 }

@@ -37,13 +37,11 @@ std::vector<TriangleBlock> blocks_of_triangle(Index first, Index end, Index rows
 
 }  // namespace
 
-// Touching new memory takes longer than writing it, so the threads share that too.
 Triangle::Triangle(Index size) : size_(size) {
-  constexpr Index kHugePage = (1 << 21) / sizeof(double);
   reserve_large(numbers_, extent(size));
   numbers_.resize(extent(size));
-  parallel_pieces(extent(size), kHugePage,
-                  [&](Index first, Index count) { std::fill_n(&numbers_[first], count, 0); });
+  parallel_rows(extent(size), 1,
+                [&](Index first, Index count) { std::fill_n(&numbers_[first], count, 0); });
 }
 
 void Triangle::add(const OuterProducts& products, Index first, Index end, Index rows) {

@@ -11,7 +11,9 @@ namespace ddsweep::linear {
 namespace {
 
 struct KeepWeights final : Sink {
-  void add(const Solution& solution) override { weights = solution.weights; }
+  void add(std::span<const Solution> solutions) override {
+    for (const Solution& solution : solutions) weights = solution.weights;
+  }
   void add(Family /*family*/) override {}  // one width is never incremental
   Matrix weights;
 };

@@ -108,22 +108,36 @@ void Scorer::set_norms(std::size_t id, const Columns& weights) {
 }
 
 // A stop must not find a solution half recorded.
-void Scorer::add(const Solution& solution) {
+void Scorer::add(std::span<const Solution> solutions) {
   uninterrupted([&] {
-    const std::size_t id =
-        open(solution.samples, solution.width, solution.penalty, solution.solver);
-    Columns weights;
-    bool in_float = false;
-    parallel_calls(
-        [&] { set_norms(id, weights = solution.weights); },
-        [&] { in_float = float_forecast_.is_promising(solution.weights, pending_[id].cells); },
-        [&] {
-          if (!solution.train_outputs) return;
-          add_outputs<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
-        });
-    if (!solution.train_outputs) train_.add(id, weights);
-    if (validation_.examples.size() > 0) validation_.predictor.add(id, weights);
-    (in_float ? float_test_ : exact_test_).add(id, std::move(weights));
+    const std::size_t first = pending_.size();
+    for (const Solution& one : solutions) open(one.samples, one.width, one.penalty, one.solver);
+    // A copy of the weights for each of the three passes that may want them.
+    struct Copies {
+      Columns train;
+      Columns validation;
+      Columns test;
+      bool in_float = false;
+    };
+    std::vector<Copies> all(solutions.size());
+    parallel_for(std::ssize(solutions), [&](Index i) {
+      const Solution& solution = solutions[i];
+      const std::size_t id = first + i;
+      Copies& copies = all[i];
+      set_norms(id, copies.test = solution.weights);
+      copies.in_float = float_forecast_.is_promising(solution.weights, pending_[id].cells);
+      if (validation_.examples.size() > 0) copies.validation = copies.test;
+      if (solution.train_outputs) {
+        add_outputs<double>(Split::kTrain, id, 0, Columns(*solution.train_outputs));
+      } else {
+        copies.train = copies.test;
+      }
+    });
+    for (std::size_t id = first; Copies & copies : all) {
+      if (copies.train.size() > 0) train_.add(id, std::move(copies.train));
+      if (copies.validation.size() > 0) validation_.predictor.add(id, std::move(copies.validation));
+      (copies.in_float ? float_test_ : exact_test_).add(id++, std::move(copies.test));
+    }
     flush_if_due();
   });
 }

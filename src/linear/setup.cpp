@@ -11,13 +11,15 @@ namespace ddsweep::linear {
 namespace {
 
 Matrix draw_anchor_stream(Value anchor, Index seed, Index width, Index outputs) {
-  Matrix stream = Matrix::Ones(width, outputs);
-  if (anchor.is("constant")) return stream;
-  for (Index output = 0; output < outputs; ++output) {
-    Random random(seed, Purpose::kAnchor, output);
-    for (double& entry : stream.col(output)) entry = random.normal();
-  }
-  return stream;
+  if (anchor.is("constant")) return Matrix::Ones(width, outputs);
+  Columns drawn(width, outputs);
+  parallel_rows(outputs, 16 * width, [&](Index first, Index count) {
+    for (Index output = first; output < first + count; ++output) {
+      Random random(seed, Purpose::kAnchor, output);
+      for (double& entry : drawn.col(output)) entry = random.normal();
+    }
+  });
+  return drawn;
 }
 
 std::vector<Answers> noisy_answers(const Dataset& data, const Examples& train, Index seed,

@@ -19,6 +19,12 @@ ConstView TrainingFeatures::block(Corner corner, View scratch) const {
 
 void TrainingFeatures::for_each_tile(Index first, Index end, Index width,
                                      const Visit& visit) const {
+  if (end <= held_.rows()) {
+    for (Index row = first; row < end; row += kTileRows) {
+      visit(row, held_.block(row, 0, std::min(kTileRows, end - row), width));
+    }
+    return;
+  }
   Matrix scratch = large_matrix(std::min(kTileRows, end - first), width);
   for (Index row = first; row < end; row += kTileRows) {
     visit(row, block({row, 0}, scratch.topRows(std::min(kTileRows, end - row))));

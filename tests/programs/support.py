@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -40,6 +41,21 @@ def start(command, **options):
 
 def mpirun(ranks):
     return f"mpirun --oversubscribe -n {ranks} " if ranks > 1 else ""
+
+
+def children_of(process):
+    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+def peak_bytes(job, variables=None):
+    # From the process itself: its resource usage would start at the size of this one.
+    process = subprocess.Popen(["ddsweep", "run", *job.split()], env={**os.environ, **(variables or {})})
+    peak = 0
+    while found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+        peak = 1024 * int(found[1])
+        time.sleep(0.001)
+    assert process.wait() == 0
+    return peak
 
 
 def wait_until(condition, seconds=90):

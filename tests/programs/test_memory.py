@@ -3,12 +3,11 @@ import gzip
 import os
 import re
 import resource
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import run, stored
+from support import peak_bytes, run, stored
 
 GAUSSIAN = "ridge.ini --data.source=gaussian --data.test_samples=200 --sweep.seed=0 --threads 1 --data.dimension="
 SINGULAR = "2 --model.features=fourier --sweep.penalty=0"
@@ -25,17 +24,6 @@ JOBS = {
 def planned_bytes(job):
     number, unit = re.search(r"memory +([\d.]+) (.)B in all", run(f"ddsweep plan {job}").stdout).groups()
     return float(number) * {"M": 1e6, "G": 1e9}[unit]
-
-
-def peak_bytes(job):
-    # From the process itself: its resource usage would start at the size of this one.
-    process = subprocess.Popen(["ddsweep", "run", *job.split()])
-    peak = 0
-    while found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-        peak = 1024 * int(found[1])
-        os.sched_yield()
-    assert process.wait() == 0
-    return peak
 
 
 @pytest.mark.parametrize("name", JOBS)

@@ -5,17 +5,13 @@ import time
 from pathlib import Path
 
 import pytest
-from support import LONG, assert_same_results, mpirun, needs, run, start, wait_until
+from support import LONG, assert_same_results, children_of, mpirun, needs, run, start, wait_until
 
 
 def test_thirty_two_oversubscribed_ranks():
     run(f"{mpirun(32)}ddsweep run ridge.ini --sweep.seed=0..99")
     run("ddsweep run ridge.ini --sweep.seed=0..99 --out alone.h5")
     assert_same_results("ridge.h5", "alone.h5")
-
-
-def children_of(process):
-    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
 
 
 @pytest.mark.parametrize("how", ["warn", "kill the master", "kill a worker"])

@@ -108,6 +108,13 @@ def test_ranks_from_slurm(slurm, launcher):
     assert_equals_a_local_run("ridge.ini", "ridge.h5")
 
 
+def test_a_long_task_gets_no_more_threads_than_a_node_has(slurm):
+    cpus = int(slurm("sinfo -h -o %c").stdout)
+    done = slurm("ddsweep submit --data.source=gaussian --sweep.samples=100000 --sweep.width=200000 --dry-run")
+    threads = int(re.search(r"--cpus-per-task=(\d+)", done.stdout)[1])
+    assert min(cpus, 16) / 2 < threads <= cpus and "since the largest task takes" in done.stderr
+
+
 def test_plain_srun_is_refused(slurm):
     assert slurm("srun -n 2 ddsweep run ridge.ini", 2).stderr.count("srun --mpi=pmix") == 1
 

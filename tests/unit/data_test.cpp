@@ -4,6 +4,7 @@
 #include "data/array.hpp"
 #include "data/formats.hpp"
 #include "data/hazards.hpp"
+#include "data/split.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/data/sample.hpp"
 #include "ddsweep/data/source.hpp"
@@ -305,6 +306,29 @@ TEST(DataSample, FewerSamplesAndLessNoiseArePartOfMore) {
     EXPECT_TRUE(light.labels[i] == many.targets.labels[i] || light.labels[i] == heavy.labels[i]);
   }
   EXPECT_NEAR(changed, 400 * 0.6 * 0.9, 35);
+}
+
+TEST(DataSplit, ALargeHoldOutIsReadWhereItLiesAsACopyWouldBe) {
+  for (const bool standardises : {false, true}) {
+    auto unsplit = std::make_shared<Unsplit>(Unsplit{
+        {{9, 1 << 20, {}, {}, 255}, {2, std::vector<std::int32_t>(11)}}, {}, 9, 0, standardises});
+    Table& whole = unsplit->examples.inputs;
+    whole.rows = 11;
+    whole.bytes.resize(whole.rows * whole.columns);
+    for (Index row = 0; row < 11; ++row)
+      whole.bytes[row * whole.columns + 3] = static_cast<char>(row * row);
+    const Dataset data = split_for(unsplit, 5);
+    const Table& held = data.test.inputs;
+    ASSERT_TRUE(held.selection);
+    const std::vector<std::int32_t> rows = hold_out(*unsplit, 5).test;
+    const Table copy = data.input_scale.scaled(whole.select(std::span(rows).subspan(7, 1)));
+    std::vector<double> values(held.columns);
+    held.read_row(7, std::span(values));
+    EXPECT_THAT((std::array{values[3], held.at(7, 3), held.slice(7, 1).at(0, 3)}),
+                testing::Each(copy.at(0, 3)));
+    EXPECT_EQ(held.divisor, copy.divisor);
+    EXPECT_EQ(held.value_bytes(), copy.value_bytes());
+  }
 }
 
 }  // namespace

@@ -216,8 +216,8 @@ struct Planted {
 
 struct KeepingSink final : Sink {
   void add(Family /*family*/) override { FAIL(); }
-  void add(const Solution& solution) override {
-    weights[{solution.width, solution.penalty}] = solution.weights;
+  void add(std::span<const Solution> solutions) override {
+    for (const Solution& one : solutions) weights[{one.width, one.penalty}] = one.weights;
   }
   std::map<std::pair<Index, double>, Matrix> weights;
 };

@@ -2,8 +2,9 @@
 //
 // It is ddsweep with another runtime, which runs one piece at a time and records how long each
 // took. The record is then played back on as many cores as --threads says, with no core idle while
-// a piece is ready. All time outside tasks counts as serial. Memory bandwidth is not modelled, so
+// a piece is ready. All time outside a team counts as serial. Memory bandwidth is not modelled, so
 // real nodes will gain less.
+#include <ctime>
 #include <deque>
 #include <mutex>
 #include <queue>
@@ -32,7 +33,9 @@ struct Record {
 };
 
 Index cores = 1;
-Record::Step tasks{0};  // whose seconds are all that they took
+// One for each team in turn, whose pieces are what it was given to run.
+std::deque<Record::Step> phases;
+double seconds_in_teams = 0;
 Record* current = nullptr;
 double mark = 0;
 
@@ -101,14 +104,15 @@ struct Gate {
 
 std::shared_ptr<Arena> make_arena(Index threads) {
   cores = threads;
+  phases.push_back({0});
   return std::make_shared<Arena>();
 }
 
 void enter(Arena& arena, Work work) {
   const std::scoped_lock lock(arena.turn);
   const double began = steady_seconds();
-  tasks.pieces.push_back(record_of(work, 0));
-  tasks.seconds += steady_seconds() - began;
+  phases.back().pieces.push_back(record_of(work, 0));
+  seconds_in_teams += steady_seconds() - began;
 }
 
 void spread(Index count, Work work) {
@@ -128,18 +132,23 @@ void pass(Gate& gate, Work work) {
 
 int main(int argc, char** argv) {
   using namespace ddsweep::runtime;
-  const double began = ddsweep::steady_seconds();
+  // What the process has used so far went on loading its libraries.
+  const double began =
+      ddsweep::steady_seconds() - static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   const int status = ddsweep::run_ddsweep(argc, argv);
+  if (phases.size() < 2) return status;
   const double seconds = ddsweep::steady_seconds() - began;
-  const double outside = seconds - tasks.seconds;
-  double serial = 0;
-  for (const Record& task : tasks.pieces) serial += serial_seconds(task);
-  if (tasks.pieces.empty()) return status;
-  const double projected = seconds_on_all_cores({{{outside, std::move(tasks.pieces)}, {0}}});
+  double serial = seconds - seconds_in_teams;
+  double projected = serial;
+  double tasks_alone = 0;
+  for (const Record::Step& phase : phases) {
+    for (const Record& task : phase.pieces) serial += serial_seconds(task);
+    projected += tasks_alone = seconds_on_all_cores({{phase, {0}}});
+  }
   fmt::print(
-      "{:.2f} s on one core: {:.3f} s outside tasks, and {:.3f} s of the tasks outside their "
-      "loops\n"
-      "{:.3f} s projected on {} cores, which is {:.1f} times as fast\n",
-      seconds, outside, serial, projected, cores, seconds / projected);
+      "{:.2f} s on one core, of which {:.2f}% is outside loops\n"
+      "{:.3f} s projected on {} cores, which is {:.1f} times as fast; {:.3f} s of that is the "
+      "tasks\n",
+      seconds, 100 * serial / seconds, projected, cores, seconds / projected, tasks_alone);
   return status;
 }

@@ -26,7 +26,7 @@ using Columns = ColumnsOf<double>;
 template <typename Dense = Matrix>
 Dense large_matrix(Index rows, Index columns) {
   Dense matrix(rows, columns);
-  prefer_huge_pages(std::as_writable_bytes(std::span(matrix.data(), matrix.size())));
+  prepare_pages(std::as_writable_bytes(std::span(matrix.data(), matrix.size())));
   return matrix;
 }
 

@@ -10,14 +10,19 @@ namespace ddsweep {
 /// Asks for huge pages under memory not yet touched: fewer faults now, fewer TLB misses later.
 void prefer_huge_pages(std::span<std::byte> memory);
 
+/// That, and has the caller's team touch it. New memory costs more than a pass over it, and a piece
+/// that writes one column would otherwise pay for all of it.
+void prepare_pages(std::span<std::byte> memory);
+
 /// Gives back the whole pages under memory that will not be read again, so that a copy of it can
 /// grow as it shrinks.
 void release_pages(std::span<std::byte> memory);
 
-/// Reserves room in a vector, on huge pages.
+/// Reserves room in an empty vector, with its pages prepared.
 void reserve_large(auto& vector, std::size_t count) {
+  if (vector.capacity() >= count) return;
   vector.reserve(count);
-  prefer_huge_pages(
+  prepare_pages(
       {static_cast<std::byte*>(static_cast<void*>(vector.data())), count * sizeof(*vector.data())});
 }
 

@@ -48,8 +48,8 @@ Summary run(
     Job job, Dataset data, const std::function<void(Row)>& sink,
     const StopRequest& stop = [] { return false; });
 
-/// Runs work of a model's that is no task, such as one fit, with all of this process's threads.
-void on_all_cores(const Sweep& sweep, const std::function<void()>& work);
+/// The threads that this process has to itself, for work that is no task.
+Index own_threads(ThreadLimits limits = {});
 
 /// The master: computes what `contents`, those of `options.out`, lack, with its own threads and
 /// those of the other ranks.

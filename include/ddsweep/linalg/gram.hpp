@@ -21,6 +21,7 @@ class Gram {
   void add_outer_products(const Vectors& vectors) {
     if (vectors.cols() == 0) return;
     const Index most = ceil_div(vectors.cols(), ceil_div(vectors.cols(), kUpdateDepth));
+    panels_.clear();
     reserve_large(panels_, round_up(size(), kPanel) * most);
     panels_.resize(round_up(size(), kPanel) * most);
     const auto panel_at = [&](Index top) { return &panels_[top * most]; };

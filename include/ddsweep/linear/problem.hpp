@@ -52,12 +52,20 @@ struct Problem {
   }
   /// The same for the stream cut at `width`.
   [[nodiscard]] Eigen::RowVectorXd anchor_scale(Index width) const {
-    return anchor_scale_for(anchor_stream.topRows(width).colwise().norm());
+    Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(anchor_count());
+    for (Index row = 0; row < width && anchor_count() > 0; ++row)
+      squares += anchor_stream.row(row).cwiseAbs2();
+    return anchor_scale_for(squares.cwiseSqrt());
+  }
+
+  /// p, or no columns.
+  [[nodiscard]] Matrix anchor(Index width) const {
+    return anchor_stream.topRows(width) * anchor_scale(width).asDiagonal();
   }
   /// What the penalty pulls each right-hand side towards: [0 | p].
   [[nodiscard]] Matrix anchor_rhs(Index width) const {
     Matrix all = Matrix::Zero(width, rhs_count());
-    all.rightCols(anchor_count()) = anchor_stream.topRows(width) * anchor_scale(width).asDiagonal();
+    all.rightCols(anchor_count()) = anchor(width);
     return all;
   }
   /// What each right-hand side is fitted to: [z | 0].
@@ -69,7 +77,7 @@ struct Problem {
   /// [z | -F p]
   [[nodiscard]] Matrix dual_rhs(Index width) const {
     Matrix all = target_rhs();
-    all.rightCols(anchor_count()) = -times(anchor_rhs(width).rightCols(anchor_count()));
+    all.rightCols(anchor_count()) = -times(anchor(width));
     return all;
   }
 
@@ -118,7 +126,9 @@ struct Family {
 class Sink {
  public:
   virtual ~Sink() = default;
-  virtual void add(const Solution& solution) = 0;
+  /// They have one number of samples. The more come together, the more threads can share the work.
+  virtual void add(std::span<const Solution> solutions) = 0;
+  void add(const Solution& solution) { add({&solution, 1}); }
   virtual void add(Family family) = 0;
   /// In place of a solution.
   virtual void give_up(Index /*samples*/, Index /*width*/, double /*penalty*/,

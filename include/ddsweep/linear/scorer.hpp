@@ -26,7 +26,7 @@ class Scorer final : public Sink {
   Scorer(const Sweep& sweep, const Setup& setup, const SharedData& data, Options options,
          Reporter& reporter);
 
-  void add(const Solution& solution) override;
+  void add(std::span<const Solution> solutions) override;
   void add(Family family) override;
   void give_up(Index samples, Index width, double penalty, std::string_view why) override;
   /// The measures for the solutions up to the next flush.

@@ -86,26 +86,35 @@ class DualSolver {
                                      : band_.factor(kernel_, group.shift, widest);
       // Woodbury's identity is only as accurate as the base that it starts from.
       double base_error = factored ? 0 : std::numeric_limits<double>::infinity();
-      if (factored && widest > kernel_.width()) {
-        Matrix solved = probes_;
-        band_.solve(0, solved);
-        base_error = error_of(solved);
-      }
-      for (const Request& request : requests) {
-        const auto penalties = group.members(request);
-        if (!penalties.empty()) solve_group(request.width, penalties, group, base_error);
+      std::vector<Matrix> solved(requests.size());
+      parallel_for(factored ? std::ssize(requests) + 1 : 0, [&](Index i) {
+        if (i == std::ssize(requests)) {
+          if (widest > kernel_.width())
+            base_error = error_of(solved_with(kernel_.width(), probes_));
+        } else if (!group.members(requests[i]).empty()) {
+          solved[i] = solved_with(requests[i].width, rhs_.at(requests[i].width));
+        }
+      });
+      for (std::size_t i = 0; i < requests.size(); ++i) {
+        const auto penalties = group.members(requests[i]);
+        if (!penalties.empty())
+          solve_group(requests[i].width, penalties, group, solved[i], base_error);
       }
     }
     emit_pending();
   }
 
+  [[nodiscard]] Matrix solved_with(Index width, Matrix rhs) const {
+    band_.solve(width - kernel_.width(), rhs);
+    return rhs;
+  }
+
+  // `solved` is the solution at the group's shift.
   void solve_group(Index width, std::span<const double> penalties, const PenaltyGroup& group,
-                   double base_error) {
+                   const Matrix& solved, double base_error) {
     const auto inverse = [&](View x) { band_.solve(width - kernel_.width(), x); };
     std::vector<std::optional<Matrix>> solutions(penalties.size());
     if (base_error <= kRefinable) {
-      Matrix solved = rhs_at(width);
-      inverse(solved);
       base_error = std::max(base_error, error_of(solved.rightCols(kProbes)));
       const double most_steps = std::min(3 * expected_solves(group, spectrum_, width) + 20, 300.0);
       solutions = solve_shifted(
@@ -161,7 +170,7 @@ class DualSolver {
       if (error > kAccurate) return false;
       break;
     }
-    emit(found, weights);
+    emit({&found, 1}, weights);
     return true;
   }
 
@@ -177,29 +186,44 @@ class DualSolver {
                            std::ranges::upper_bound(rest, width, {}, &Pending::width));
       rest = rest.subspan(some.size());
       Matrix coefficients(problem_.samples(), rhs_count * std::ssize(some));
-      for (Index i = 0; i < std::ssize(some); ++i) {
-        coefficients.middleCols(i * rhs_count, rhs_count) = some[i].coefficients;
-      }
-      Matrix all = problem_.transpose_times(coefficients, some.back().width);
-      Matrix anchor;
-      for (Index i = 0; i < std::ssize(some); ++i) {
-        if (anchor.rows() != some[i].width) anchor = problem_.anchor_rhs(some[i].width);
-        View weights = all.block(0, i * rhs_count, some[i].width, rhs_count);
-        weights += anchor;
-        emit(some[i], weights);
-      }
+      parallel_rows(coefficients.rows(), coefficients.cols(), [&](Index row, Index rows) {
+        for (Index i = 0; i < std::ssize(some); ++i) {
+          coefficients.block(row, i * rhs_count, rows, rhs_count) =
+              some[i].coefficients.middleRows(row, rows);
+        }
+      });
+      Matrix weights = problem_.transpose_times(coefficients, some.back().width);
+      parallel_for(problem_.anchor_count() > 0 ? std::ssize(some) : 0, [&](Index i) {
+        weights.block(0, i * rhs_count + problem_.targets.cols(), some[i].width,
+                      problem_.anchor_count()) += problem_.anchor(some[i].width);
+      });
+      emit(some, weights);
     }
     pending_.clear();
   }
 
-  void emit(const Pending& found, ConstView weights) {
-    if (loses_to_cancellation(problem_, spectrum_.feature_square * real(found.width),
-                              found.coefficients, weights)) {
-      add_request(hopeless_, found.width, found.penalty);
-      return;
+  // `weights` has a block of columns for each.
+  void emit(std::span<const Pending> all, ConstView weights) {
+    const Index count = problem_.rhs_count();
+    const auto own = [&](Index i) { return weights.block(0, i * count, all[i].width, count); };
+    std::vector<std::optional<Matrix>> train_outputs(all.size());
+    parallel_for(std::ssize(all), [&](Index i) {
+      const auto& [width, penalty, solver, coefficients] = all[i];
+      if (!loses_to_cancellation(problem_, spectrum_.feature_square * real(width), coefficients,
+                                 own(i))) {
+        train_outputs[i] = problem_.target_rhs() - penalty * coefficients;
+      }
+    });
+    std::vector<Solution> solutions;
+    for (Index i = 0; i < std::ssize(all); ++i) {
+      if (train_outputs[i]) {
+        solutions.push_back({problem_.samples(), all[i].width, all[i].penalty, all[i].solver,
+                             own(i), std::move(train_outputs[i])});
+      } else {
+        add_request(hopeless_, all[i].width, all[i].penalty);
+      }
     }
-    sink_.add({problem_.samples(), found.width, found.penalty, found.solver, weights,
-               problem_.target_rhs() - found.penalty * found.coefficients});
+    sink_.add(solutions);
   }
 
   const Problem& problem_;

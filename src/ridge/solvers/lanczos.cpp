@@ -27,9 +27,11 @@ PerColumn column_dots(const Matrix& first, const Matrix& second) {
 }
 
 void add_scaled(Matrix& sum, const Matrix& term, const PerColumn& scale) {
-  for (Index row = 0; row < sum.rows(); ++row) {
-    sum.row(row).array() += scale * term.row(row).array();
-  }
+  parallel_rows(sum.rows(), sum.cols(), [&](Index first, Index count) {
+    for (Index row = first; row < first + count; ++row) {
+      sum.row(row).array() += scale * term.row(row).array();
+    }
+  });
 }
 
 // Returns the norms. A column that is zero has converged, and stays zero.
@@ -135,9 +137,9 @@ std::vector<std::optional<Matrix>> solve_shifted(const ShiftedSolution& known,
     add_scaled(next, basis[step], -diagonal);
     coupling = normalise(next);
     basis.push_back(std::move(next));
-    for (ShiftedSystem& system : systems) {
-      if (system.is_open()) system.extend(diagonal, coupling, basis);
-    }
+    parallel_for(std::ssize(systems), [&](Index i) {
+      if (systems[i].is_open()) systems[i].extend(diagonal, coupling, basis);
+    });
   }
 
   std::vector<std::optional<Matrix>> solutions;

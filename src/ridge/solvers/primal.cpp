@@ -30,29 +30,46 @@ bool refine(const Problem& problem, const PrimalFactor& factor, double penalty, 
   }
 }
 
-// False if it cannot be solved accurately.
-bool solve_width(const Problem& problem, const PrimalFactor& factor, Index width, double penalty,
-                 Sink& sink) {
-  if (width > factor.width()) return false;
-  auto [weights, error, is_accurate] = factor.solve(width);
-  weights.rightCols(problem.anchor_count()) *= problem.anchor_scale(width).asDiagonal();
-  if (!is_accurate && (error > kRefinable || !refine(problem, factor, penalty, weights))) {
-    return false;
+// Returns the widths that it cannot solve accurately.
+std::vector<Index> solve_widths(const Problem& problem, const PrimalFactor& factor,
+                                std::span<const Index> widths, double penalty, Sink& sink) {
+  std::vector<PrimalFactor::Solved> all(widths.size());
+  parallel_for(std::ssize(widths), [&](Index i) {
+    all[i] = factor.solve(widths[i]);
+    all[i].weights.rightCols(problem.anchor_count()) *=
+        problem.anchor_scale(widths[i]).asDiagonal();
+  });
+  std::vector<Solution> solutions;
+  std::vector<Index> left;
+  for (auto& [weights, error, is_accurate] : all) {
+    if (is_accurate || (error <= kRefinable && refine(problem, factor, penalty, weights))) {
+      solutions.push_back({problem.samples(), weights.rows(), penalty, Solver::kPrimal, weights});
+    } else {
+      left.push_back(weights.rows());
+    }
   }
-  sink.add({problem.samples(), width, penalty, Solver::kPrimal, weights});
-  return true;
+  sink.add(solutions);
+  return left;
 }
 
 }  // namespace
 
 std::vector<Request> solve_primal(const Problem& problem, PrimalFactor& factor, Requests requests,
                                   Sink& sink) {
+  constexpr Index kWeightsAtOnce = 1 << 20;
   std::vector<Request> left;
   for (const double penalty : all_penalties(requests)) {
-    const std::vector<Index> widths = widths_with(requests, penalty);
+    std::vector<Index> widths = widths_with(requests, penalty);
+    const std::size_t at_once = ceil_div(kWeightsAtOnce, widths.back() * problem.rhs_count());
     factor.factor(problem, widths.back(), penalty);
-    for (const Index width : widths) {
-      if (!solve_width(problem, factor, width, penalty, sink)) add_request(left, width, penalty);
+    for (; !widths.empty() && widths.back() > factor.width(); widths.pop_back()) {
+      add_request(left, widths.back(), penalty);
+    }
+    for (std::size_t first = 0; first < widths.size(); first += at_once) {
+      const auto some = std::span(widths).subspan(first, std::min(at_once, widths.size() - first));
+      for (const Index width : solve_widths(problem, factor, some, penalty, sink)) {
+        add_request(left, width, penalty);
+      }
     }
   }
   return left;
