@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ddsweep VERSION 0.4.0 DESCRIPTION "A sweep engine for double descent research" LANGUAGES C CXX)
+project(ddsweep VERSION 0.5.0 DESCRIPTION "A sweep engine for double descent research" LANGUAGES C CXX)
 
 option(DDSWEEP_TESTS "Build the tests" OFF)
 option(DDSWEEP_FUZZ "With the tests, build the libFuzzer target" OFF)

@@ -115,8 +115,12 @@ Exit plan_command(const Arguments& arguments) {
   fmt::print("tasks    {}\n", expected.tasks);
   if (forecaster.has_times() || plan.tasks.empty()) {
     fmt::print("time     {} {} on {}; {} of work\n",
-               forecaster.may_end_early() ? "at most" : "about", duration_text(expected.seconds),
+               forecaster.early_share() == 1 ? "at most" : "about", duration_text(expected.seconds),
                counted(expected.threads, "thread"), duration_text(forecaster.core_seconds()));
+    if (const double share = forecaster.early_share().value_or(1); share < 1) {
+      fmt::print("         if cells end as early as a few trial ones did; at most {}\n",
+                 duration_text(expected.seconds / share));
+    }
   } else {
     fmt::print("time     unknown until some cells are done\n");
   }

@@ -1,6 +1,8 @@
 #include "ddsweep/core/memory.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <condition_variable>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -94,9 +96,30 @@ bool has_room_for(double bytes) {
 }
 
 bool with_unplanned_memory(double bytes, const std::function<void()>& work) {
+  constexpr double kNegligibleBytes = 4e6;
+  if (bytes < kNegligibleBytes) {
+    work();
+    return true;
+  }
   static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  if (!has_room_for(bytes)) return false;
+  static std::condition_variable ended;
+  static double promised = 0;
+  bytes = std::floor(bytes);  // so that no rounding builds up
+  std::unique_lock lock(mutex);
+  while (!has_room_for(promised + bytes)) {
+    if (promised == 0) return false;
+    ended.wait(lock);
+  }
+  promised += bytes;
+  lock.unlock();
+  struct Promise {
+    double bytes;
+    ~Promise() {
+      const std::scoped_lock ending(mutex);
+      promised -= bytes;
+      ended.notify_all();
+    }
+  } const promise{bytes};
   work();
   return true;
 }

@@ -90,9 +90,12 @@ std::optional<double> to_number(std::string_view text) {
 
 std::string number_text(double value) { return fmt::format("{}", value); }
 
-std::string nearest(std::string_view word, std::span<const std::string> names) {
-  return *std::ranges::min_element(
-      names, {}, [&](const std::string& name) { return edit_distance(word, name); });
+std::optional<std::string> nearest(std::string_view word, std::span<const std::string> names) {
+  const auto edits = [&](const std::string& name) { return edit_distance(word, name); };
+  const auto best = std::ranges::min_element(names, {}, edits);
+  // Two letters that have changed places are two edits.
+  const std::size_t most = word.size() < 4 ? 1 : std::max<std::size_t>(2, word.size() / 4);
+  return best == names.end() || edits(*best) > most ? std::nullopt : std::optional(*best);
 }
 
 std::string grouped(Index count) {

@@ -128,8 +128,7 @@ Dataset make_gaussian(const DataSettings& settings) {
       (settings.scale != Scaling::kAuto && settings.scale != Scaling::kNone)) {
     refuse(
         "gaussian data is regression unless data.labels = sign, is never rescaled, and has its own "
-        "test set; remove "
-        "data.task, data.scale, data.target_scale and data.test");
+        "test set; remove data.task, data.scale, data.target_scale and data.test");
   }
   require_test_samples(settings.test_samples, kTestExamples);
   Dataset data = generate(settings.generator,

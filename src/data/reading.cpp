@@ -16,7 +16,7 @@ constexpr std::size_t kPlacesShown = 8;
 constexpr std::size_t kNamesShown = 40;
 
 template <typename Flat>
-void reserve_large(Flat& flat, Index rows, Index columns) {
+void reserve_table(Flat& flat, Index rows, Index columns) {
   require_room(real(rows), real(columns), sizeof(flat[0]));
   flat.reserve(rows * columns);
   prefer_huge_pages(std::as_writable_bytes(std::span(flat.data(), flat.capacity())));
@@ -36,12 +36,12 @@ void require_room(double rows, double columns, double bytes_each) {
 
 TableBuilder::TableBuilder(Index columns, Index expected_rows) : expected_rows_(expected_rows) {
   table_.columns = columns;
-  reserve_large(table_.bytes, expected_rows, columns);
+  reserve_table(table_.bytes, expected_rows, columns);
 }
 
 void TableBuilder::widen() {
   wide_ = true;
-  reserve_large(table_.reals, expected_rows_, table_.columns);
+  reserve_table(table_.reals, expected_rows_, table_.columns);
   for (const char byte : table_.bytes) table_.reals.push_back(static_cast<std::uint8_t>(byte));
   std::string().swap(table_.bytes);
 }

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "ddsweep/core/environment.hpp"
+#include "ddsweep/core/memory.hpp"
 #include "ddsweep/core/text.hpp"
 #include "engine/cluster.hpp"
 
@@ -14,6 +16,41 @@ namespace {
 
 constexpr double kAimedSeconds = 600;  // for each process
 constexpr double kUsualBytesPerCore = 4e9;
+
+class Trial final : public SilentReporter {
+ public:
+  explicit Trial(double seconds) : deadline_(steady_seconds() + seconds) {}
+
+  [[nodiscard]] bool stopping() const override { return steady_seconds() > deadline_; }
+
+ private:
+  double deadline_;
+};
+
+// Runs a cell from the middle of each of a few tasks. One that is cut off counts in full.
+double share_in_trials(const Sweep& sweep, std::span<const Task> tasks, double seconds_per_cost) {
+  constexpr std::size_t kTrials = 3;
+  constexpr double kMostSeconds = 1;
+  constexpr double kLeastWorthTrying = 60 * kMostSeconds;
+  // Even one pass over the examples cannot be cut off.
+  constexpr double kLongestTried = 3600;
+  if (total_cost(tasks) * seconds_per_cost < kLeastWorthTrying) return 1;
+  const std::size_t trials = std::min(kTrials, tasks.size());
+  double shares = 0;
+  for (std::size_t i = 0; i < trials; ++i) {
+    const std::vector<Cell>& cells = tasks[i * tasks.size() / trials].cells;
+    const std::span cell(&cells[cells.size() / 2], 1);
+    const Estimate most = sweep.model.estimate(sweep, cell);
+    if (most.cost * seconds_per_cost > kLongestTried || !has_room_for(most.bytes)) return 1;
+    const double began = steady_seconds();
+    Trial trial(kMostSeconds);
+    sweep.model.run(sweep, cell, trial);
+    shares += trial.stopping()
+                  ? 1
+                  : std::min((steady_seconds() - began) / (most.cost * seconds_per_cost), 1.0);
+  }
+  return shares / real(trials);
+}
 
 }  // namespace
 
@@ -29,11 +66,11 @@ Forecaster::Forecaster(const Sweep& sweep, const Plan& plan) : sweep_(sweep), pl
     seconds_per_cost_ = plan.cell_seconds->first * real(plan.missing) / total_cost(plan.tasks);
     longest_cell_ = plan.cell_seconds->second;
   }
-}
-
-bool Forecaster::may_end_early() const {
-  return std::ranges::any_of(plan_.tasks,
-                             [](const Task& task) { return task.estimate.may_end_early; });
+  if (std::ranges::any_of(plan.tasks,
+                          [](const Task& task) { return task.estimate.may_end_early; })) {
+    early_share_ = share_in_trials(sweep, plan.tasks, seconds_per_cost_);
+    seconds_per_cost_ *= *early_share_;
+  }
 }
 
 Forecast Forecaster::on(std::optional<Allocation> allocation) const {
@@ -95,8 +132,10 @@ Forecaster::Advice Forecaster::processes(Index threads) const {
   const Index pieces = std::ssize(divide_tasks(sweep_, plan_.tasks, {wanted}));
   if (pieces < wanted) return {pieces, "the work comes in only " + counted(pieces, "task")};
   if (!has_times()) return {wanted, "there are " + counted(pieces, "task")};
-  return {wanted, fmt::format("that is about {} of work for each",
-                              duration_text(core_seconds() / real(wanted * threads)))};
+  const std::string work = fmt::format("there is {} of work", duration_text(core_seconds()));
+  return {wanted,
+          work + (shares > real(wanted * threads) ? ", and only --array asks for more"
+                                                  : ", and no core should have over ten minutes")};
 }
 
 }  // namespace ddsweep

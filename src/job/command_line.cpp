@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -26,28 +27,30 @@ po::options_description describe(const Program& program, const Command& command)
     }
   }
   if (command.takes_job) {
-    for (const OptionHelp& option : option_help(program.schemas)) {
-      known.add_options()(option.key.c_str(), po::value<std::string>());
+    std::set<Name> keys;
+    for (const Schema& schema : program.schemas) {
+      for (const Parameter& parameter : schema.parameters) keys.insert(parameter.key);
     }
+    for (const Name key : keys) known.add_options()(key->c_str(), po::value<std::string>());
     known.add_options()(fmt::format("{}*", kOpenSection).c_str(), po::value<std::string>());
   }
   return known;
 }
 
-[[noreturn]] void refuse_flag(const std::string& flag, const Command& command,
-                              const po::options_description& known) {
+[[noreturn]] void refuse_flag(const std::string& flag, const Program& program,
+                              const Command& command) {
   const std::string typed = flag.starts_with('-') ? flag : "--" + flag;
   std::vector<std::string> names;
-  for (const auto& option : known.options()) names.push_back(option->long_name());
-  // A short list says more than its nearest name, which may be nothing like the one typed.
-  if (!command.takes_job) {
-    refuse("unknown option {}; {} takes {}", typed, command.name,
-           names.empty() ? "none" : "--" + join(names, ", --"));
+  for (const Flag& known : command.flags) names.push_back(known.name);
+  std::optional<std::string> near = nearest(flag, names);
+  if (const Parameter* key = likely_key(flag, program.schemas);
+      key != nullptr && command.takes_job && (!near || key->last_part() == flag)) {
+    near = *key->key;
   }
-  const auto same_last_name = std::ranges::find_if(
-      names, [&](const std::string& name) { return name.ends_with('.' + flag); });
-  refuse("unknown option {}; did you mean --{}?", typed,
-         same_last_name != names.end() ? *same_last_name : nearest(flag, names));
+  if (near) refuse("unknown option {}; did you mean --{}?", typed, *near);
+  refuse("unknown option {}; {} takes {}{}", typed, command.name,
+         names.empty() ? "none" : "--" + join(names, ", --"),
+         command.takes_job ? ", and the keys that --help lists" : "");
 }
 
 // "--data.test=" unsets a key. Boost takes an empty value only as a word of its own.
@@ -82,7 +85,7 @@ Arguments parse_arguments(const Program& program, const Command& command,
       if (option.position_key >= 0) {
         arguments.operands.push_back(value);
       } else if (option.unregistered) {
-        refuse_flag(option.string_key, command, known);
+        refuse_flag(option.string_key, program, command);
       } else if (option.string_key.find('.') != std::string::npos) {
         arguments.overrides.push_back(
             {option.string_key, std::string(trim(value)), "command line", {}});

@@ -21,8 +21,7 @@ A job is an INI file of settings, whose lists make a grid of cells:
 
 A list has values, a..b, a..b by STEP and a..b log COUNT, ends included, with commas between.
 Any key takes one, except model.kind, the measures and the keys that name or read a data file.
-Any key can be given on the command line instead: --sweep.seed=0..9. The keys, with their defaults:
-
+Any key can be given on the command line instead: --sweep.seed=0..9. The keys follow, with their defaults.
 )";
 
 constexpr std::string_view kExitStatus =
@@ -54,8 +53,54 @@ std::string command_help(const Program& program, const Command& command) {
   return text;
 }
 
-std::string option_term(const OptionHelp& option) {
-  return option.key + (option.fallback.empty() ? "" : " = " + option.fallback);
+struct KeyHelp {
+  std::string term;  ///< the key and its default
+  std::string meaning;
+};
+
+/// The keys that just these kinds of model have, with one meaning.
+struct KeyGroup {
+  std::vector<std::string> kinds;
+  std::vector<KeyHelp> keys{};
+};
+
+// The keys that most kinds have come first.
+std::vector<KeyGroup> key_groups(std::span<const Schema> schemas) {
+  std::vector<KeyGroup> groups;
+  for (const Schema& schema : schemas) {
+    for (const Parameter& parameter : schema.parameters) {
+      const auto has_it = [&](const Schema& other) {
+        const Parameter* same = other.find(parameter.key);
+        return same != nullptr && same->meaning == parameter.meaning;
+      };
+      if (&*std::ranges::find_if(schemas, has_it) != &schema) continue;
+      std::vector<std::string> kinds;
+      for (const Schema& other : schemas) {
+        if (has_it(other)) kinds.push_back(other.kind);
+      }
+      auto group = std::ranges::find(groups, kinds, &KeyGroup::kinds);
+      if (group == groups.end()) group = groups.insert(group, {kinds});
+      const bool is_kind = parameter.key == kKind;
+      const std::string& fallback = is_kind ? schema.kind : parameter.fallback;
+      group->keys.push_back({*parameter.key + (fallback.empty() ? "" : " = " + fallback),
+                             is_kind ? "one of: " + join(kinds) : parameter.meaning});
+    }
+  }
+  for (KeyGroup& group : groups) {
+    std::ranges::stable_sort(group.keys, {}, [](const KeyHelp& key) {
+      const std::string section(split(key.term, '.').front());
+      return std::pair(section == "measure", section);
+    });
+  }
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const KeyGroup& group) { return group.kinds.size(); });
+  return groups;
+}
+
+std::string heading_of(const KeyGroup& group, const Program& program) {
+  return group.kinds.size() == program.schemas.size()
+             ? "For every model:"
+             : fmt::format("For model.kind = {}:", join(group.kinds));
 }
 
 std::string roff(std::string_view text) {
@@ -67,29 +112,6 @@ std::string manual_entry(const std::string& term, std::string_view meaning) {
 }
 
 }  // namespace
-
-std::vector<OptionHelp> option_help(std::span<const Schema> schemas) {
-  std::vector<std::string> kinds;
-  for (const Schema& schema : schemas) kinds.push_back(schema.kind);
-  std::vector<OptionHelp> help;
-  for (const Schema& schema : schemas) {
-    for (const Parameter& parameter : schema.parameters) {
-      if (std::ranges::count(help, *parameter.key, &OptionHelp::key) > 0) continue;
-      OptionHelp option{*parameter.key, parameter.fallback, parameter.meaning};
-      const auto has_it = [&](const Schema& one) { return one.find(parameter.key) != nullptr; };
-      if (!std::ranges::all_of(schemas, has_it) && !option.key.starts_with(schema.kind)) {
-        option.meaning = fmt::format("{}: {}", schema.kind, option.meaning);
-      }
-      if (parameter.key == kKind) option = {*kKind, schema.kind, "one of: " + join(kinds)};
-      help.push_back(std::move(option));
-    }
-  }
-  std::ranges::stable_sort(help, {}, [](const OptionHelp& option) {
-    const std::string section(split(option.key, '.').front());
-    return std::tuple(section == "measure", section, option.key != *kKind);
-  });
-  return help;
-}
 
 std::string manual_text(const Program& program) {
   std::string text =
@@ -104,8 +126,9 @@ std::string manual_text(const Program& program) {
   }
   if (std::ranges::any_of(program.commands, &Command::takes_job)) {
     text += ".SH JOBS\n.nf\n" + roff(trim(kJobIntroduction)) + ".fi\n";
-    for (const OptionHelp& option : option_help(program.schemas)) {
-      text += manual_entry(option_term(option), option.meaning);
+    for (const KeyGroup& group : key_groups(program.schemas)) {
+      text += ".SS " + roff(heading_of(group, program));
+      for (const auto& [term, meaning] : group.keys) text += manual_entry(term, meaning);
     }
   }
   return text + ".PP\n" + roff(trim(kExitStatus));
@@ -122,8 +145,9 @@ std::string help_text(const Program& program, const Command* command) {
   }
   if (takes_job) {
     text += kJobIntroduction;
-    for (const OptionHelp& option : option_help(program.schemas)) {
-      text += help_entry(option_term(option), option.meaning);
+    for (const KeyGroup& group : key_groups(program.schemas)) {
+      text += '\n' + heading_of(group, program) + '\n';
+      for (const auto& [term, meaning] : group.keys) text += help_entry(term, meaning);
     }
   }
   return text + std::string(kExitStatus);

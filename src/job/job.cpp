@@ -68,26 +68,26 @@ const Schema& choose_schema(std::span<const Schema> schemas, const Latest& lates
   return *std::ranges::find(schemas, *kind.word(), &Schema::kind);
 }
 
-// Compares last names first, because a right key in the wrong section is a common slip.
-std::string nearest_key(const std::string& key, const Schema& schema) {
-  std::vector<std::string> keys;
-  for (const Parameter& parameter : schema.parameters) {
-    if (parameter.last_part() == key.substr(key.rfind('.') + 1)) return *parameter.key;
-    keys.push_back(*parameter.key);
-  }
-  return nearest(key, keys);
-}
-
 [[noreturn]] void refuse_key(const Assignment& given, const Schema& schema,
                              std::span<const Schema> all) {
-  for (const Schema& other : all) {
-    const bool takes_any = other.is_open && given.key.starts_with(kOpenSection);
-    if (other.find(Name(given.key)) == nullptr && !takes_any) continue;
-    refuse("{}: the {} model has no {}, which is for model.kind = {}; its nearest key is {}",
-           given.place, schema.kind, given.key, other.kind, nearest_key(given.key, schema));
+  const auto owner_of = [&](Name key) {
+    return std::ranges::find_if(all, [&](const Schema& other) {
+      return other.find(key) != nullptr || (other.is_open && key->starts_with(kOpenSection));
+    });
+  };
+  const Parameter* likely = likely_key(given.key, {&schema, 1});
+  if (const auto owner = owner_of(Name(given.key)); owner != all.end()) {
+    refuse("{}: the {} model has no {}, which is for model.kind = {}{}", given.place, schema.kind,
+           given.key, owner->kind, likely == nullptr ? "" : "; did you mean " + *likely->key + '?');
   }
-  refuse("{}: unknown key '{}'; did you mean {}?", given.place, given.key,
-         nearest_key(given.key, schema));
+  if (likely != nullptr) {
+    refuse("{}: unknown key '{}'; did you mean {}?", given.place, given.key, *likely->key);
+  }
+  if (likely = likely_key(given.key, all); likely != nullptr) {
+    refuse("{}: unknown key '{}'; did you mean {}, which is for model.kind = {}?", given.place,
+           given.key, *likely->key, owner_of(likely->key)->kind);
+  }
+  refuse("{}: unknown key '{}'; `ddsweep --help` lists the keys", given.place, given.key);
 }
 
 // In the order of their names, so that a job's cells do not depend on that of its lines.

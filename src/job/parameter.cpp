@@ -47,7 +47,26 @@ const Parameter& Schema::axis_named(std::string_view name) const {
   for (const Parameter& parameter : parameters) {
     if (parameter.role == Parameter::Role::kAxis) names.push_back(parameter.name());
   }
-  refuse("the job has no axis '{}'; did you mean {}?", name, nearest(name, names));
+  const Parameter* likely = likely_key(name, {this, 1});
+  const auto near = likely != nullptr && likely->role == Parameter::Role::kAxis
+                        ? likely->name()
+                        : nearest(name, names);
+  if (near) refuse("the job has no axis '{}'; did you mean {}?", name, *near);
+  refuse("the job has no axis '{}'; it has {}", name, join(names));
+}
+
+const Parameter* likely_key(std::string_view typed, std::span<const Schema> schemas) {
+  std::vector<std::string> names;
+  std::vector<const Parameter*> owners;
+  for (const Schema& schema : schemas) {
+    for (const Parameter& parameter : schema.parameters) {
+      names.push_back(parameter.last_part());
+      std::ranges::copy(parameter.other_names, std::back_inserter(names));
+      owners.resize(names.size(), &parameter);
+    }
+  }
+  const auto name = nearest(replace_all(typed.substr(typed.rfind('.') + 1), "-", "_"), names);
+  return name ? owners[std::ranges::find(names, *name) - names.begin()] : nullptr;
 }
 
 Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
@@ -69,7 +88,8 @@ Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
         .least = 1,
         .most = 1e8,
         .words = {"threshold", "all"},
-        .infinity = "inf"},
+        .infinity = "inf",
+        .other_names = {"n_features", "hidden", "hidden_size", "units", "channels"}},
        {.key = kRatio,
         .meaning = "in place of sweep.width: the width over the threshold width",
         .least = 1e-12,
@@ -81,35 +101,38 @@ Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,
         .least = 1,
         .most = 1e9,
         .words = {"all"},
-        .label = "training samples"},
+        .label = "training samples",
+        .other_names = {"n", "n_samples", "train_size"}},
        {kLabelNoise,
         "share of training labels redrawn, or deviation of noise added to regression targets",
         kReal, "0"},
        {.key = kKind, .meaning = "the model", .type = kWord, .words = {kind}, .role = kFixed}});
   add(others);
   add(data);
-  add({{kSeed, "repetition", kWhole, "0", 0, 1e15},
+  add({{.key = kSeed,
+        .meaning = "repetition",
+        .type = kWhole,
+        .fallback = "0",
+        .most = 1e15,
+        .other_names = {"random_state", "repeats"}},
        {.key = kZip,
         .meaning = "axes that advance together, in the order written, and are not crossed",
         .type = kText,
         .role = kFixed},
-       {kPredictions,
-        "keep the predictions for this many test examples, which gives bias and variance over "
-        "seeds",
-        kWhole,
-        "0",
-        0,
-        1e5,
-        {},
-        kMeasure},
-       {kValidation,
-        "score this many examples that are in neither the training subset nor the test set",
-        kWhole,
-        "0",
-        0,
-        1e9,
-        {},
-        kMeasure}});
+       {.key = kPredictions,
+        .meaning = "keep the predictions for this many test examples, which gives bias and "
+                   "variance over seeds",
+        .type = kWhole,
+        .fallback = "0",
+        .most = 1e5,
+        .role = kMeasure},
+       {.key = kValidation,
+        .meaning =
+            "score this many examples that are in neither the training subset nor the test set",
+        .type = kWhole,
+        .fallback = "0",
+        .most = 1e9,
+        .role = kMeasure}});
   check_declarations(schema);
   return schema;
 }

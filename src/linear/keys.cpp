@@ -13,12 +13,17 @@ Condition only_with(const std::string& map) {
 
 }  // namespace
 
-Parameter penalty_scale_parameter() {
-  return {.key = kPenaltyScale,
-          .meaning = "what the penalty is multiplied by: none, width, samples or both",
-          .type = Parameter::Type::kWord,
-          .fallback = "none",
-          .words = {"none", "width", "samples", "both"}};
+std::vector<Parameter> penalty_parameters(std::string meaning) {
+  return {{.key = kPenalty,
+           .meaning = std::move(meaning),
+           .fallback = "1e-8",
+           .label = "penalty λ",
+           .other_names = {"lambda", "alpha", "regularization"}},
+          {.key = kPenaltyScale,
+           .meaning = "what the penalty is multiplied by: none, width, samples or both",
+           .type = Parameter::Type::kWord,
+           .fallback = "none",
+           .words = {"none", "width", "samples", "both"}}};
 }
 
 std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool has_anchor) {
@@ -52,9 +57,9 @@ std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool h
                .type = kWord,
                .fallback = "gaussian",
                .words = {"gaussian", "constant"}},
-              measure_flag(kMeasureSolver,
-                           "the solver that served each cell, and the "
-                           "precision of its test predictions")});
+              measure_flag(
+                  kMeasureSolver,
+                  "the solver that served each cell, and the precision of its test predictions")});
   std::erase_if(own, [&](const Parameter& one) {
     return !has_anchor && (one.key == kRadius || one.key == kAnchor);
   });
@@ -63,12 +68,11 @@ std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool h
 
 std::vector<Column> solver_columns(const Job& job) {
   if (!job.is_on(kMeasureSolver)) return {};
-  return {
-      {kSolver,
-       "1 primal, 2 incremental primal, 3 dual, 4 Woodbury, 5 Lanczos, 6 incremental dual, 7 SVD, "
-       "8 eigendecomposition, 9 Newton",
-       true},
-      {kPredictionBits, "the precision of the test predictions", true}};
+  return {{kSolver,
+           "1 primal, 2 incremental primal, 3 dual, 4 Woodbury, 5 Lanczos, 6 incremental dual, 7 "
+           "SVD, 8 eigendecomposition, 9 Newton, 10 QR",
+           true},
+          {kPredictionBits, "the precision of the test predictions", true}};
 }
 
 double penalty_of(const Cell& cell) {

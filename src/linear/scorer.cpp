@@ -23,7 +23,7 @@ double weight_of(const Cell& cell) {
 Matrix add_softmax_errors(Matrix logits, std::span<const std::int32_t> classes, ErrorSums& errors) {
   for (Index row = 0; row < logits.rows(); ++row) {
     const std::span own(logits.row(row).data(), logits.cols());
-    errors.misclassified += std::ranges::max_element(own) - own.begin() == classes[row] ? 0 : 1;
+    errors.misclassified += is_misclassified(own, classes[row]) ? 1 : 0;
     errors.cross_entropy += to_probabilities(own, classes[row]);
     errors.squared_error +=
         (logits.row(row) - Eigen::RowVectorXd::Unit(logits.cols(), classes[row])).squaredNorm();
@@ -80,8 +80,7 @@ Scorer::Scorer(const Sweep& sweep, const Setup& setup, const SharedData& data, O
       kept_examples_(sweep.job[kPredictions].whole()),
       names_solver_(sweep.job.is_on(kMeasureSolver)),
       reporter_(reporter),
-      float_forecast_(setup, test_,
-                      size_of(sweep, options.cells).may_use_float && !method_.is_softmax),
+      float_forecast_(setup, test_, size_of(sweep, options.cells, method_).may_use_float),
       last_flush_(options.began) {
   for (const Cell& cell : options.cells) {
     total_width_ += weight_of(cell);

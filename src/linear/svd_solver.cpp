@@ -45,18 +45,6 @@ void for_each_penalty(const Svd& svd, std::span<const double> penalties, Index r
   }
 }
 
-// The triangular factor of [F | z], whose leading blocks are those of the narrower F.
-Columns qr_with_targets(const Problem& problem, Index width) {
-  const Index size = width + problem.targets.cols();
-  Columns upper = Columns::Zero(size, size);
-  problem.source.for_each_tile(0, problem.samples(), width, [&](Index row, ConstView features) {
-    Matrix rows(features.rows(), size);
-    rows << features, problem.targets.middleRows(row, features.rows());
-    append_to_qr(upper, rows);
-  });
-  return upper;
-}
-
 // `square` and `targets` are the problem's own, rotated alike. `square` is overwritten.
 void solve_narrow(const Problem& problem, const Request& request, const Eigen::Ref<Columns>& square,
                   const Columns& targets, FilterOf filter_of, Sink& sink) {
@@ -122,6 +110,17 @@ void solve_wide(const Problem& problem, const Request& request, FilterOf filter_
 }
 
 }  // namespace
+
+Columns qr_with_targets(const Problem& problem, Index width) {
+  const Index size = width + problem.targets.cols();
+  Columns upper = Columns::Zero(size, size);
+  problem.source.for_each_tile(0, problem.samples(), width, [&](Index row, ConstView features) {
+    Matrix rows(features.rows(), size);
+    rows << features, problem.targets.middleRows(row, features.rows());
+    append_to_qr(upper, rows);
+  });
+  return upper;
+}
 
 void solve_by_svd(const Problem& problem, Requests requests, Sink& sink, FilterOf filter_of) {
   const auto [narrow, wide] = split_at(requests, problem.samples());

@@ -5,7 +5,7 @@
 
 namespace ddsweep::linear {
 
-TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells) {
+TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells, Method method) {
   const SharedData& data = sweep.data.first();
   const FeatureTraits traits = feature_traits(cells.front()[kFeatures].text());
   const auto [inputs, outputs, layout] = sweep.data.shape(cells.front());
@@ -14,7 +14,8 @@ TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells) {
           inputs,
           TestSet::of(data).density,
           traits.projects,
-          FloatError::is_tried(data.test.size(), inputs, traits) && !cells.front().is_infinite(),
+          FloatError::is_tried(data.test.size(), inputs, traits) && !cells.front().is_infinite() &&
+              !method.is_softmax,
           outputs,
           blocks * outputs,
           data.test.inputs.value_bytes(),
@@ -39,7 +40,6 @@ double example_bytes(const TaskSize& size, double samples) {
 
 Estimate features_and_scores(const TaskSize& size, Index samples, Index held_rows,
                              Requests requests) {
-  constexpr double kBlasBytes = 12e6;
   const double widest = real(requests.back().width);
   const double rows = real(samples + size.test_samples);
   const double inputs = size.projects ? real(size.inputs) : 0;
@@ -56,7 +56,7 @@ Estimate features_and_scores(const TaskSize& size, Index samples, Index held_row
   return {widest * (cost::kPerNormal * inputs + size.feature_cost() * rows) +
               rows * (2 * weights + cost::kPerElement * columns),
           example_bytes(size, real(samples)) + sizeof(double) * numbers +
-              std::min(2 * sizeof(double) * weights, 2 * Scorer::kPendingBytes) + kBlasBytes};
+              std::min(2 * sizeof(double) * weights, 2 * Scorer::kPendingBytes) + cost::kBlasBytes};
 }
 
 }  // namespace ddsweep::linear

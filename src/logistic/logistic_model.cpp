@@ -30,12 +30,7 @@ class LogisticModel final : public LinearModel {
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {
     return with_shared_parameters(
-        {{.key = kPenalty,
-          .meaning = "weight of the squared norm, beside the summed cross-entropy",
-          .fallback = "1e-8",
-          .label = "penalty λ"},
-         penalty_scale_parameter()},
-        false);
+        penalty_parameters("weight of the squared norm, beside the summed cross-entropy"), false);
   }
 
   [[nodiscard]] std::vector<Column> columns(const Job& job) const override {
@@ -48,16 +43,14 @@ class LogisticModel final : public LinearModel {
     if (!sweep.data.first().test.targets.are_classes()) {
       refuse(
           "model.kind = logistic needs classes, and {} has regression targets; use model.kind = "
-          "ridge, or "
-          "make them classes with {}",
+          "ridge, or make them classes with {}",
           sweep.job[kSource].text(),
           sweep.data.first().generator ? "data.labels = sign" : "data.task = classification");
     }
     if (cell[kPenalty].number() == 0) {
       refuse(
           "model.kind = logistic needs a sweep.penalty above 0, since classes that can be "
-          "separated "
-          "have no best weights without one; 1e-8 comes near the largest margin");
+          "separated have no best weights without one; 1e-8 comes near the largest margin");
     }
     LinearModel::check(sweep, cell);
   }
@@ -71,8 +64,7 @@ class LogisticModel final : public LinearModel {
     constexpr double kUsualSoftmaxes = 30;
     constexpr double kPerExponential = 1000;
     constexpr double kLogitsHeld = 12;
-    TaskSize size = size_of(sweep, cells);
-    size.may_use_float = false;
+    const TaskSize size = size_of(sweep, cells, method());
     const std::vector<Request> requests = requests_for(cells);
     const Index samples = cells.front().samples();
     Estimate estimate = features_and_scores(size, samples, samples, requests);

@@ -76,8 +76,7 @@ double TrainingCost::epoch(Index examples, std::span<const Index> widths) const 
 
 double TrainingCost::bytes(Index width) const {
   const Architecture own = architecture_.at_width(width);
-  const Index arrays =
-      (regime_.uses_adam ? kAdamArrays : kSgdArrays) + (regime_.patience > 0 ? 1 : 0);
+  const Index arrays = regime_.arrays() + (regime_.patience > 0 ? 1 : 0);
   return own.parameters() * (kBytesPerArray * real(arrays) + kBytesPerWeight) +
          2 * sizeof(float) * own.activations() * real(own.chunk_rows());
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ddsweep/model/row.hpp"
+#include "network/optimizer.hpp"
 
 namespace ddsweep::network {
 
@@ -57,6 +58,9 @@ struct Regime {
         is_cosine(cell[kSchedule].is("cosine")),
         is_cumulative(cell[kScratchEpochs].is("cumulative")),
         uses_adam(!cell[kOptimizer].is("sgd")) {}
+
+  /// The weights, and the optimiser's state for them.
+  [[nodiscard]] std::size_t arrays() const { return uses_adam ? kAdamArrays : kSgdArrays; }
 
   Index epochs;
   Index batch;

@@ -9,14 +9,6 @@
 namespace ddsweep::network {
 namespace {
 
-struct SilentReporter final : Reporter {
-  void emit(Row /*row*/) override {}
-  void progress(double /*share*/) override {}
-  [[nodiscard]] bool stopping() const override { return false; }
-  void save(const std::string& /*key*/, std::string /*state*/) override {}
-  [[nodiscard]] std::string restore(const std::string& /*key*/) const override { return ""; }
-};
-
 void add_layers(Arrays& dump, const std::string& group, const Network& network) {
   const std::vector<LayerShape> layers = network.architecture.layers();
   for (std::size_t i = 0; i < layers.size(); ++i) {
@@ -168,8 +160,7 @@ class NetworkModel final : public Model {
     Architecture trial = architecture_of(setting, sweep.data.shape(setting));
     trial.width = trial.has_convolutions() ? std::min(kTrialWidth, sweep.widest()) : kTrialWidth;
     const Regime regime(setting);
-    Pack pack({{trial, {scratch_weights(trial, Init::kHe, 0, 1)}}},
-              regime.uses_adam ? kAdamArrays : kSgdArrays);
+    Pack pack({{trial, {scratch_weights(trial, Init::kHe, 0, 1)}}}, regime.arrays());
     const TrainingCost cost(sweep, setting);
     const auto cost_of = [&](Index examples) {
       return cost.epoch(examples, std::array{trial.width});

@@ -27,9 +27,7 @@ void Errors::add(const FloatExamples& set, RowRange rows, Rows<const float> outp
   std::vector<double> output(set.truth.outputs);
   for (Index row = rows.first; row < rows.first + rows.count; ++row) {
     std::copy_n(outputs.from(row - rows.first, 0).data, output.size(), output.begin());
-    if (set.truth.are_classes()) {
-      error += std::ranges::max_element(output) - output.begin() == set.truth.labels[row] ? 0 : 1;
-    }
+    if (set.truth.are_classes() && is_misclassified(output, set.truth.labels[row])) ++error;
     if (loss == Loss::kCrossEntropy) {
       cross_entropy += to_probabilities(output, set.truth.labels[row]);
     }

@@ -160,7 +160,7 @@ void Trainer::train(std::span<Learner* const> learners, const std::function<bool
     networks.push_back({architecture, std::move(arrays)});
   }
 
-  Pack pack(std::move(networks), regime_.uses_adam ? kAdamArrays : kSgdArrays);
+  Pack pack(std::move(networks), regime_.arrays());
   if (until == 0) observe(pack, behind);
   std::vector<Rates> rates(behind.size());
   for (Index next = epoch; next < until; ++next) {

@@ -3,19 +3,14 @@
 namespace ddsweep::linear::ridge {
 
 std::vector<Parameter> own_parameters() {
-  return with_shared_parameters(
-      {{.key = kPenalty,
-        .meaning = "weight of the squared distance from the anchor",
-        .fallback = "1e-8",
-        .label = "penalty λ"},
-       penalty_scale_parameter(),
-       measure_flag(kMeasureDiagnostics,
-                    "leave-one-out and GCV losses, degrees of freedom and extreme singular values"),
-       measure_flag(
-           kMeasureTheory,
-           "the test loss that theory predicts at radius 0, for relu or fourier features, or "
-           "identity features of gaussian data")},
-      true);
+  std::vector<Parameter> own = penalty_parameters("weight of the squared distance from the anchor");
+  own.push_back(
+      measure_flag(kMeasureDiagnostics,
+                   "leave-one-out and GCV losses, degrees of freedom and extreme singular values"));
+  own.push_back(measure_flag(kMeasureTheory,
+                             "the test loss that theory predicts at radius 0, for relu or fourier "
+                             "features, or identity features of gaussian data"));
+  return with_shared_parameters(std::move(own), true);
 }
 
 std::vector<Column> own_columns(const Job& job) {

@@ -89,7 +89,6 @@ double scorer_bytes(const TaskSize& size, std::span<const Routes> all, double we
 
 double task_bytes(const TaskSize& size, std::span<const Routes> all, Index held_rows,
                   double weight_bytes, Index cells) {
-  constexpr double kBlasBytes = 12e6;  // the part of its buffer that large products touch
   const double gram_side = real(primal_width(all));
   double widest = 0;
   double solver = 0;
@@ -101,7 +100,7 @@ double task_bytes(const TaskSize& size, std::span<const Routes> all, Index held_
   const double working = widest * (kNumber * real(held_rows + 40 + size.outputs) + directions) +
                          solver + scorer_bytes(size, all, weight_bytes, cells);
   return example_bytes(size, real(all.back().samples)) + working +
-         std::min(working / 4, kBlasBytes);
+         std::min(working / 4, cost::kBlasBytes);
 }
 
 }  // namespace ddsweep::linear::ridge

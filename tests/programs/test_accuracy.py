@@ -38,13 +38,20 @@ def test_networks_from_scratch_and_grown(request, data):
         assert_checker_accepts(job, "network.h5", f"width=17,seed=1,switch_point={switch_point}")
 
 
+@pytest.mark.parametrize("job", [283, 1009])
+def test_smooth_features_whose_dual_coefficients_cancel(job):
+    run([sys.executable, "-B", ROOT / "tools" / "check" / "campaign.py", "--kind=ridgeless", "--jobs=1", f"--first={job}"])
+
+
 @pytest.mark.parametrize("kind, jobs, solvers", [("ridge", 150, 7), ("flow", 30, 2), ("truncated", 30, 2), ("limit", 30, 3),
-                                                 ("logistic", 20, 1)])
+                                                 ("logistic", 20, 1), ("ridgeless", 40, 6)])
 def test_random_jobs_match_the_svd_on_every_solver(kind, jobs, solvers):
     lines = run([sys.executable, "-B", ROOT / "tools" / "check" / "campaign.py", f"--jobs={jobs}", f"--kind={kind}"]).stdout
     counts = {name: int(count) for name, count in map(str.split, lines.splitlines())}
     assert counts.pop("missed_jobs") == 0 and counts.pop("undetermined") < (0.02 if kind == "ridge" else 0.2) * counts["cells"]
     assert counts.pop("float32") > 0.01 * counts["cells"] or kind != "ridge"
+    if kind == "ridge":
+        counts.pop("qr", 0)  # it serves only widths that have no other penalty left
     assert counts.pop("jobs") == jobs and len(counts) == solvers + 1 and min(counts.values()) > 0.01 * counts["cells"]
     assert kind != "ridge" or counts["svd"] < 0.15 * counts["cells"]
 

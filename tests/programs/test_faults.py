@@ -171,7 +171,8 @@ def test_threads_fit_the_allocation(variables):
         assert os.sched_getaffinity(process.pid) == cpus
         process.kill()
         process.wait()
-        assert 2 <= threads <= len(cpus) + 5  # the others wait, or write
+        # Each core has a thread for tasks, and one that helps other tasks while that is idle.
+        assert 2 <= threads <= 2 * len(cpus) + 4  # the others wait, or write
 
 
 @needs("qemu-x86_64")

@@ -4,6 +4,7 @@ import signal
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import LONG, assert_same_results, children_of, mpirun, needs, run, start, wait_until
 
@@ -68,20 +69,25 @@ def two_hosts():
 
 
 @needs("ip", "unshare")
-def test_workers_on_another_host_need_neither_the_data_nor_the_output(two_hosts, tmp_path_factory):
+@pytest.mark.parametrize(("rows", "shared_memory"), [(500, "100m"), (100_000, "100m"), (100_000, "8m")])
+def test_workers_on_another_host_need_neither_the_data_nor_the_output(two_hosts, tmp_path_factory, rows, shared_memory):
     here = Path.cwd()
+    inputs = np.random.default_rng(0).normal(size=(rows, 30))
+    np.savez("data.npz", x_train=inputs[200:], y_train=inputs[200:, 0], x_test=inputs[:200], y_test=inputs[:200, 0])
     agent = tmp_path_factory.mktemp("agent") / "login"
     agent.write_text(f"""#!/bin/sh
 shift
 exec ip netns exec {two_hosts[1]} unshare --mount --uts sh -c \\
-  "hostname remote && mount -t tmpfs hidden {here} && cd / && $*"
+  "hostname remote && mount -t tmpfs hidden {here} && mount -t tmpfs -o size={shared_memory} own /dev/shm && cd / && $*"
 """)
     agent.chmod(0o755)
     environment = {**os.environ, "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_plm_rsh_agent": str(agent),
                    "OMPI_MCA_oob_tcp_if_include": "cable", "OMPI_MCA_btl_tcp_if_include": "cable",
                    "PRTE_MCA_plm_ssh_agent": str(agent), "PRTE_MCA_prte_if_include": "cable"}  # version 5
     launch = f"ip netns exec {two_hosts[0]} mpirun --host 10.77.0.1:1,10.77.0.2:2 --bind-to none -n 3"
-    assert sorted(run(f"{launch} sh -c 'ls {here} | wc -l'", env=environment).stdout.split()) == ["0", "0", "3"]
-    run(f"{launch} {shutil.which('ddsweep')} run network.ini --sweep.seed=0..9", env=environment)
-    run("ddsweep run network.ini --sweep.seed=0..9 --out alone.h5")
+    assert sorted(run(f"{launch} sh -c 'ls {here} | wc -l'", env=environment).stdout.split()) == ["0", "0", "4"]
+    job = "run network.ini --data.source=data.npz --sweep.seed=0..9"
+    said = run(f"{launch} {shutil.which('ddsweep')} {job}", env=environment).stderr
+    assert ("/dev/shm on remote has no room" in said) == (shared_memory == "8m")
+    run(f"ddsweep {job} --out alone.h5")
     assert_same_results("network.h5", "alone.h5")

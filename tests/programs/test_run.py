@@ -93,6 +93,9 @@ BAD_INPUT = {
     "--data.source=mnist": "ddtool fetch mnist",
     "--data.source=cut": "t10k-images-idx3-ubyte: truncated",
     "--sweep.widht=3": "did you mean --sweep.width?",
+    "--learning-rate=3": "did you mean --network.step?",
+    "--thraeds=3": "did you mean --threads?",
+    "--dropout=0.5": "run takes --out,",
     "--sweep.width=1..10by4": "miss 10",
     "--sweep.samples=401": "has only 400 training examples",
     "--out no/folder/r.h5": "cannot write no/folder/r.h5",
@@ -171,6 +174,9 @@ def test_the_help_holds_a_job_that_works_and_the_docs_hold_every_key():
     keys = [line.split()[0] for line in text[text.index("their defaults"):].splitlines()
             if line.startswith("  ") and line[2] != " "]
     assert len(keys) > 30 and [key for key in keys if f"`{key}`" not in manual] == []
+    groups = {group.split(":")[0]: group for group in text.split("\nFor ")[1:]}
+    assert "sweep.seed" in groups["every model"] and "network.step" in groups["model.kind = network"]
+    assert "sweep.time" in groups["model.kind = flow"]
     assert run("ddsweep --version").stdout.startswith("ddsweep 0.")
 
 

@@ -72,6 +72,11 @@ TEST(JobFile, NamesTheLineAndTheFix) {
   EXPECT_THAT([] { parsed("[sweep]\n\nwidht = 3"); },
               refuses("a.ini:3: unknown key 'sweep.widht'; did you mean sweep.width?"));
   EXPECT_THAT([] { parsed("[model]\nseed = 3"); }, refuses("did you mean sweep.seed?"));
+  EXPECT_THAT([] { parsed("[sweep]\nlearning_rate = 3"); },
+              refuses("did you mean network.step, which is for model.kind = network?"));
+  EXPECT_THAT([] { parsed("[sweep]\nlambda = 3"); }, refuses("did you mean sweep.penalty?"));
+  EXPECT_THAT([] { parsed("[sweep]\ndropout = 3"); },
+              refuses("'sweep.dropout'; `ddsweep --help` lists"));
   EXPECT_THAT([] { parsed("[data]\nsource = run#2.csv"); },
               refuses("a.ini:2: a value cannot hold '#'"));
   EXPECT_THAT([] { parsed("[sweep]\nseed = 1\nseed = 2"); },

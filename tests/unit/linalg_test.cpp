@@ -72,6 +72,13 @@ TEST(LinalgDecompositions, PutLargeMatricesOfAnyRankTogetherAgain) {
     EXPECT_TRUE(eigen.from_basis(eigen.values().matrix().asDiagonal() * eigen.to_basis(x))
                     .isApprox(symmetric * x, 1e-13));
 
+    const Columns gram = matrix * matrix.transpose();
+    Columns along = x;
+    const Eigen::ArrayXd values = eigenvalues_along(gram, along);
+    EXPECT_NEAR(values.sum() / gram.trace(), 1, 1e-12);
+    EXPECT_TRUE((along.transpose() * values.square().matrix().asDiagonal() * along)
+                    .isApprox((gram * x).transpose() * (gram * x), 1e-12));
+
     overwritten = matrix;
     const Qr qr(overwritten);
     EXPECT_TRUE(qr.from_basis(qr.upper() * x).isApprox(matrix * x, 1e-13));

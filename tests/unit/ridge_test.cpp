@@ -267,6 +267,39 @@ TEST(RidgeDual, BandsAndGroupsNeedNoFallback) {
   }
 }
 
+// With repeated, dead and combined columns and rows, and no SVD to fall back on.
+TEST(RidgeDeficient, GivesTheSvdSolutionAtEveryWidthOrLeavesIt) {
+  for (Index seed = 0; seed < 6; ++seed) {
+    Random random(seed, Purpose::kErrorProbe);
+    Matrix features = normal_matrix(60, 90, seed);
+    for (int flaw = 0; flaw < 6; ++flaw) {
+      const auto weight = [&] { return real(random.below(3) - 1); };
+      features.col(1 + random.below(89)) =
+          (weight() * features.col(random.below(90)) + weight() * features.col(random.below(90)))
+              .eval();
+      features.row(random.below(60)) =
+          (weight() * features.row(random.below(60)) + weight() * features.row(random.below(60)))
+              .eval();
+    }
+    // A column that is nearly a repeat is none, and its widths are for the SVD.
+    const bool is_unclear = seed == 5;
+    if (is_unclear) features.col(1) = features.col(0) + 1e-11 * normal_matrix(60, 1, 9);
+    const Planted planted(features, seed % 2 * 60);
+    const Problem& problem = planted.problem;
+    std::vector<Request> requests;
+    for (Index width = 1; width <= 90; ++width) requests.push_back({width, {0}});
+    KeepingSink sink;
+    const std::vector<Request> left = solve_deficient(problem, requests, sink);
+    EXPECT_EQ(left.size() + sink.weights.size(), 90);
+    EXPECT_TRUE(is_unclear ? left.size() > 45 : left.size() < 10) << seed << ' ' << left.size();
+    for (const auto& [key, weights] : sink.weights) {
+      const Matrix plain = RidgeReference(features.leftCols(key.first))
+                               .weights(problem.target_rhs(), problem.anchor_rhs(key.first), 0);
+      EXPECT_LT((weights - plain).norm(), 1e-8 * plain.norm()) << seed << ' ' << key.first;
+    }
+  }
+}
+
 TEST(RidgeDual, ABandPaysOnlyForItsOwnPenalties) {
   const std::vector<Request> ragged{{3010, {1e-8}}, {4400, {1e-8, 1e-3, 1, 100, 1e4}}};
   const BandPlan plan = plan_band(ragged, {3000}, 20);

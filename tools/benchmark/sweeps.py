@@ -1,20 +1,22 @@
 #!/usr/bin/env python3
-"""Times sweeps beside ddsweep's peers on one core, and prints the ratios as a Markdown table.
+"""Times sweeps on one core or on all, and prints a Markdown table. It needs `ddtool fetch mnist`.
 
-ddsweep is timed as a whole process. A peer's time is the one it reports, which leaves out Python's
+With --peers it also times other programs on the same cells, and prints the ratios. ddsweep is timed as a whole process. A peer's time is the one it reports, which leaves out Python's
 start and, for JAX, loading and compiling. Run this on an idle machine.
 """
 import argparse
 import json
+import math
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from grids import GRIDS
 from images import FASHION, Shape
-from timing import BIN, ENVIRONMENT, ONE_CORE, Timing, time_process
+from timing import ALL_CORES, BIN, ENVIRONMENT, ONE_CORE, Timing, time_process
 
 Comparison = tuple[str, float, Timing]  # what ddsweep is compared with, its seconds, and ours
 
@@ -24,20 +26,32 @@ class Bench:
     options: argparse.Namespace
     scratch: Path
 
+    @property
+    def cores(self) -> Sequence[str]:
+        return ALL_CORES if self.options.all_cores else ONE_CORE
+
+    @property
+    def signals(self) -> str:
+        """The peers read MNIST-1D from its authors' file."""
+        return str(self.options.peers.parent / "data/mnist1d/mnist1d_4000_12000.npz") if self.options.peers else "mnist1d"
+
     @cache  # noqa: B019 (there is one Bench, and several cases share a timing)
-    def ours(self, model: str, *overrides: str, launcher: Sequence[str] = ONE_CORE) -> Timing:
-        peers = self.options.peers
-        return time_process([*launcher, self.options.ddsweep, "run", peers / "jobs" / f"{model}_grid.ini",
-                             "--fresh", "--out", self.scratch / "results.h5", *overrides],
-                            peers.parent / "data")
+    def ours(self, grid: str, *overrides: str, launcher: Sequence[str] = ()) -> Timing:
+        job = self.scratch / f"{grid}.ini"
+        job.write_text(GRIDS[grid].replace("mnist1d", self.signals + "\nscale = none"))
+        return time_process([*(launcher or self.cores), self.options.ddsweep, "run", job, "--fresh",
+                             "--out", self.scratch / "results.h5", *overrides],
+                            self.options.peers and self.options.peers.parent / "data")
 
     @cache  # noqa: B019
     def peer(self, program: str, method: str, **constants: object) -> float:
         return self.script("peer.py", method, self.options.peers, program, method, json.dumps(constants))
 
     def script(self, name: str, method: str, *words: str | Path) -> float:
+        if not self.options.peers:
+            return math.nan
         is_deep = method.startswith(("jax", "torch"))
-        command = [*ONE_CORE, self.options.jax_python if is_deep else self.options.scipy_python, "-B",
+        command = [*self.cores, self.options.jax_python if is_deep else self.options.scipy_python, "-B",
                    Path(__file__).parent / name, *words]
         output = subprocess.run(command, env=ENVIRONMENT, check=True, stdout=subprocess.PIPE).stdout
         return float(json.loads(output.splitlines()[-1])["seconds"])
@@ -93,9 +107,9 @@ def sample_wise(bench: Bench) -> Comparison:
             bench.ours("ridge", listed("samples", counts), "--sweep.width=2000"))
 
 
-def two_ranks(bench: Bench, *overrides: str) -> Comparison:
-    return ("one core", bench.ours("ridge", *overrides).seconds,
-            bench.ours("ridge", *overrides, launcher=("mpirun", "-n", "2")))
+def scaling(bench: Bench, grid: str, *overrides: str, launcher: Sequence[str] = ALL_CORES) -> Comparison:
+    return ("one core", bench.ours(grid, *overrides, launcher=ONE_CORE).seconds,
+            bench.ours(grid, *overrides, launcher=launcher))
 
 
 def linear(bench: Bench, kind: str, *overrides: str, shape: Shape | None = None, **constants: object) -> Comparison:
@@ -122,12 +136,12 @@ def switch_points(bench: Bench) -> Comparison:
 
 def deep(bench: Bench, widths: Sequence[int], epochs: int, image: tuple[int, ...] = (), **keys: object) -> Comparison:
     """MNIST-1D, or images of a shape, against the faster of JAX and PyTorch."""
-    data = bench.options.peers.parent / "data" / "mnist1d" / "mnist1d_4000_12000.npz"
+    data = bench.signals
     if image:
-        data = bench.scratch / "pictures.npz"
+        data = str(bench.scratch / "pictures.npz")
         subprocess.run([bench.options.jax_python, "-B", Path(__file__).with_name("images.py"), data, *map(str, image)],
                        check=True)
-    case = json.dumps({"data": str(data), "samples": 4000, "widths": widths, "epochs": epochs, **keys})
+    case = json.dumps({"data": data, "samples": 4000, "widths": widths, "epochs": epochs, **keys})
     seconds = {name: bench.script("deep_peer.py", name.lower(), name.lower(), case) for name in ("JAX", "Torch")}
     best, other = sorted(seconds, key=lambda name: seconds[name])
     ours = bench.ours("cnn" if "kernels" in keys else "mlp", f"--data.source={data}", "--data.scale=" + ("unit" if image else "none"),
@@ -165,8 +179,12 @@ CASES: dict[str, Callable[[Bench], Comparison]] = {
     "ridge-million-rows": lambda b: ridge(b, 1_000_000, (1000,), (1e-8,), MILLION_ROWS, "blas"),
     "ridge-fourier": lambda b: other_map(b, "fourier"),
     "ridge-forest": lambda b: other_map(b, "forest"),
-    "ridge-2-ranks-1-seed": two_ranks,
-    "ridge-2-ranks-4-seeds": lambda b: two_ranks(b, "--sweep.seed=0..3"),
+    "ridge-one-fit": lambda b: ridge(b, 10000, (30000,), (1e-8,)),
+    "threads-one-fit": lambda b: scaling(b, "ridge", "--sweep.samples=10000", listed("width", (30000,)),
+                                         listed("penalty", (1e-8,))),
+    **{f"threads-{grid}": partial(scaling, grid=grid) for grid in ("ridge", "kernel", "flow", "logistic", "network")},
+    "ranks-ridge": lambda b: scaling(b, "ridge", launcher=("mpirun", "-n", "2")),
+    "ranks-ridge-4-seeds": lambda b: scaling(b, "ridge", "--sweep.seed=0..3", launcher=("mpirun", "-n", "2")),
     "ridge-every-width": lambda b: (
         "SciPy, 40 widths", b.peer("ridge", "scipy"),
         b.ours("ridge", "--sweep.width=1..12000", "--sweep.penalty=1e-8", "--sweep.radius=0")),
@@ -212,12 +230,13 @@ CASES: dict[str, Callable[[Bench], Comparison]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peers", type=lambda text: Path(text).resolve(),
+    parser.add_argument("--peers", type=lambda text: Path(text).resolve(),
                         help="the folder of peer programs, with ../data/mnist beside it")
+    parser.add_argument("--all-cores", action="store_true", help="give both sides every core")
     parser.add_argument("cases", nargs="*", help=f"all by default: {', '.join(CASES)}")
     parser.add_argument("--ddsweep", default=BIN / "ddsweep")
     parser.add_argument("--scipy-python", default="python3", help="has SciPy and scikit-learn")
-    parser.add_argument("--jax-python", default="python3", help="has JAX and PyTorch")
+    parser.add_argument("--jax-python", default="python3", help="has NumPy and, with --peers, JAX and PyTorch")
     options = parser.parse_intermixed_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"unknown cases: {', '.join(unknown)}")
@@ -227,8 +246,8 @@ def main() -> None:
         bench = Bench(options, Path(scratch))
         for name in options.cases or CASES:
             against, seconds, ours = CASES[name](bench)
-            print(f"| {name} | {against} | {seconds:.1f} | {ours.seconds:.1f} "
-                  f"| {seconds / ours.seconds:.2f} | {ours.megabytes:.0f} |", flush=True)
+            theirs = ("", "", "") if math.isnan(seconds) else (against, f"{seconds:.1f}", f"{seconds / ours.seconds:.2f}")
+            print(f"| {name} | {theirs[0]} | {theirs[1]} | {ours.seconds:.1f} | {theirs[2]} | {ours.megabytes:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,9 +25,9 @@ from random_jobs import draw_job_of
 from reference import Array, Values
 
 # For each kind, its own axis and a value of it that is quick to dump.
-KINDS = {"ridge": ("penalty", 1e6), "limit": ("penalty", 1e6), "logistic": ("penalty", 1e6), "flow": ("time", 0),
-         "truncated": ("components", 1)}
-SOLVERS = ("primal", "incremental_primal", "dual", "woodbury", "lanczos", "incremental_dual", "svd", "eigen", "newton")
+KINDS = {"ridge": ("penalty", 1e6), "ridgeless": ("penalty", 1e6), "limit": ("penalty", 1e6), "logistic": ("penalty", 1e6),
+         "flow": ("time", 0), "truncated": ("components", 1)}
+SOLVERS = ("primal", "incremental_primal", "dual", "woodbury", "lanczos", "incremental_dual", "svd", "eigen", "newton", "qr")
 AGREEMENT = 0.1  # of the promised accuracy
 SHUFFLES = (1, 2, 3)
 
@@ -40,7 +40,8 @@ class Findings:
 
 class Trial:
     def __init__(self, program: str, kind: str, seed: int, folder: Path) -> None:
-        self.program, self.kind, self.folder, self.job = program, kind, folder, draw_job_of(kind, seed)
+        self.program, self.folder, self.job = program, folder, draw_job_of(kind, seed)
+        self.kind = "ridge" if kind == "ridgeless" else kind
         self.axes = ("samples", "width", KINDS[kind][0], "radius", "label_noise")
         self.accuracy = reference.LOGISTIC_ACCURACY if kind == "logistic" else reference.RIDGE_ACCURACY
         np.savez(folder / "data.npz", **self.job.arrays)
@@ -122,7 +123,7 @@ def check_job(program: str, kind: str, keep: Path | None, seed: int) -> Findings
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kind", choices=KINDS, default="ridge", help="limit is ridge at infinite width")
+    parser.add_argument("--kind", choices=KINDS, default="ridge", help="ridgeless is ridge with no penalty, and limit at infinite width")
     parser.add_argument("--jobs", type=int, default=100)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first job")
     parser.add_argument("--processes", type=int, default=len(os.sched_getaffinity(0)))

@@ -151,7 +151,9 @@ def draw_job(seed: int) -> RandomJob:
 def draw_job_of(kind: str, seed: int) -> RandomJob:
     """The ridge job of this seed, turned into one of another kind. `limit` is ridge at infinite width."""
     job, rng = draw_job(seed), np.random.default_rng([seed, 1])
-    if kind == "ridge":
+    if kind == "ridgeless":
+        job.settings["sweep.penalty"] = "0"
+    if kind in ("ridge", "ridgeless"):
         return job
     changes: dict[str, object] = {"measure.diagnostics": None, "model.kind": kind}
     if job.settings["model.features"] == "relu":

@@ -36,8 +36,8 @@ double available_memory();
 /// Whether so many bytes can be taken beside what the process holds now.
 bool has_room_for(double bytes);
 
-/// Runs work that needs so many bytes more than was planned, unless they are not free. One such
-/// runs at a time, so that two never count on the same room.
+/// Runs work that needs so many bytes more than was planned, unless they are not free. It waits for
+/// other such work to end, rather than count on the same room.
 bool with_unplanned_memory(double bytes, const std::function<void()>& work);
 
 /// What the ranks of a node can put in memory that they share.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -48,12 +47,6 @@ inline constexpr Index kNumbersInAPiece = 1 << 15;
 /// The same for the rows of a table, in pieces of about that many numbers.
 void parallel_rows(Index rows, Index columns, const auto& body) {
   parallel_pieces(rows, ceil_div(kNumbersInAPiece, std::max<Index>(columns, 1)), body);
-}
-
-/// Calls each of them, perhaps at once.
-void parallel_calls(const auto&... works) {
-  const std::array<std::function<void()>, sizeof...(works)> all{std::cref(works)...};
-  parallel_for(std::ssize(all), [&](Index i) { all[i](); });
 }
 
 /// Runs `work`, unless `stopping` becomes true. An exception then ends it at the next piece of any

@@ -26,8 +26,8 @@ std::optional<double> to_number(std::string_view text);
 /// The shortest text that reads back as `value`.
 std::string number_text(double value);
 
-/// The name that is fewest edits from `word`.
-std::string nearest(std::string_view word, std::span<const std::string> names);
+/// The name that is fewest edits from `word`, if it is near enough to be what was meant.
+std::optional<std::string> nearest(std::string_view word, std::span<const std::string> names);
 
 /// "12,000".
 std::string grouped(Index count);

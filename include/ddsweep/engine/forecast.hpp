@@ -31,7 +31,9 @@ class Forecaster {
 
   /// False for a model that cannot tell its times, which are then all zero.
   [[nodiscard]] bool has_times() const { return seconds_per_cost_ > 0; }
-  [[nodiscard]] bool may_end_early() const;
+  /// For tasks that may end early, the share of their most time that the times here assume. It is
+  /// what a few trial cells took, or 1 if they did not end within moments.
+  [[nodiscard]] std::optional<double> early_share() const { return early_share_; }
   [[nodiscard]] double core_seconds() const { return total_cost(plan_.tasks) * seconds_per_cost_; }
 
   /// With no allocation, for the threads and the memory that a lone process has here.
@@ -50,6 +52,7 @@ class Forecaster {
   const Sweep& sweep_;
   const Plan& plan_;
   double seconds_per_cost_ = 0;
+  std::optional<double> early_share_;
   double longest_cell_ = 0;  // in seconds, where only stored cells tell the times
 };
 

@@ -56,6 +56,8 @@ struct Parameter {
   std::optional<std::pair<Condition, std::string>> fallback_if{};
   /// Giving it is an error where it is not used, unless that is the doing of an override.
   bool must_be_used = false;
+  /// What other tools call it. These are not keys, but lead a user who types one to this.
+  std::vector<std::string> other_names{};
 
   /// What its column is called, and what `--where` takes.
   [[nodiscard]] std::string name() const { return column.empty() ? last_part() : column; }
@@ -113,9 +115,14 @@ struct Schema {
 
   /// Null if there is none.
   [[nodiscard]] const Parameter* find(Name key) const;
-  /// The axis with this name or key. Refuses any other, and offers the nearest.
+  /// The axis with this name or key. Refuses any other, and offers a near one.
   [[nodiscard]] const Parameter& axis_named(std::string_view name) const;
 };
+
+/// The parameter that a mistyped key most likely means, or null if none is near. Only the last
+/// parts are compared, because a right key in the wrong section is a common slip. Of equally near
+/// ones, those of earlier schemas win.
+const Parameter* likely_key(std::string_view typed, std::span<const Schema> schemas);
 
 /// A model's own parameters and those of the data, with the ones that every job has.
 Schema make_schema(const std::string& kind, const std::vector<Parameter>& own,

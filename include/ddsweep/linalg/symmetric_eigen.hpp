@@ -23,12 +23,15 @@ class SymmetricEigen {
   [[nodiscard]] Columns from_basis(const Columns& x) const;
 
  private:
-  void reflect(char transpose, Columns& x) const;
-
   Columns reflectors_;
   Eigen::ArrayXd scales_;
   Eigen::ArrayXd values_;
   Columns vectors_;
 };
+
+/// The eigenvalues of a positive semidefinite matrix, in no order, of which it reads the lower
+/// triangle. It replaces x by Q' x. For a few columns that needs no eigenvectors, and so a third of
+/// the memory.
+Eigen::ArrayXd eigenvalues_along(Columns matrix, Columns& x);
 
 }  // namespace ddsweep

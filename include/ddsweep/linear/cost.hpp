@@ -12,6 +12,7 @@ inline constexpr double kPerNormal = 1000;  // drawing one Gaussian number
 inline constexpr double kSkinny = 1.4;  // with a few columns
 inline constexpr double kPanels = 0.9;  // of panels
 
+inline constexpr double kBlasBytes = 12e6;  // the part of its buffer that large products touch
 /// The most that one band's coefficients may hold.
 inline constexpr double kBandBytes = 64e6;
 

@@ -19,7 +19,8 @@ inline const Name kMeasureSolver("measure.solver");
 inline const Name kSolver("solver");
 inline const Name kPredictionBits("prediction_bits");
 
-Parameter penalty_scale_parameter();
+/// sweep.penalty, which weighs what `meaning` says, and its scale.
+std::vector<Parameter> penalty_parameters(std::string meaning);
 /// `own`, followed by the keys of the features, of the anchor if there is one, and measure.solver.
 std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool has_anchor);
 std::vector<Column> solver_columns(const Job& job);

@@ -39,6 +39,8 @@ class LinearModel : public Model {
     return cells.front().samples();
   }
 
+  [[nodiscard]] Method method() const { return method_; }
+
   /// For cells that have one number of samples.
   [[nodiscard]] std::vector<Request> requests_for(std::span<const Cell> cells) const;
 

@@ -98,6 +98,7 @@ enum class Solver : std::uint8_t {
   kSvd,
   kEigen,
   kNewton,
+  kQr,
 };
 
 struct Solution {

@@ -23,12 +23,14 @@ inline Filter ridge_filter(const Eigen::ArrayXd& squares, double penalty) {
   return {(squares + penalty).inverse(), penalty / (squares + penalty)};
 }
 
+/// The triangular factor of [F | z], whose leading blocks are those of the narrower F.
+Columns qr_with_targets(const Problem& problem, Index width);
+
 /// Why a solver gives up, if its last resort would take more memory than is free.
 inline std::string lacks_room_for(std::string_view resort, double bytes) {
   return fmt::format(
       "the problem is so nearly singular that it needs {}, and that takes {}; raise the penalty, "
-      "or "
-      "ask for more memory",
+      "or ask for more memory",
       resort, bytes_text(bytes));
 }
 

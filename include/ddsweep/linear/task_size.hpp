@@ -1,6 +1,7 @@
 // The time and memory that every linear fit spends on its features and its scores.
 #pragma once
 
+#include "ddsweep/linear/keys.hpp"
 #include "ddsweep/linear/requests.hpp"
 #include "ddsweep/model/sweep.hpp"
 
@@ -25,7 +26,7 @@ struct TaskSize {
 };
 
 /// From the job's first data set, so that planning generates no other.
-TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells);
+TaskSize size_of(const Sweep& sweep, std::span<const Cell> cells, Method method = {});
 
 /// The examples, in the forms that the feature map multiplies, and the targets.
 double example_bytes(const TaskSize& size, double samples);

@@ -91,6 +91,16 @@ class Reporter {
   [[nodiscard]] virtual Memory memory() const { return Memory::kAmple; }
 };
 
+/// For work whose rows and checkpoints are not wanted.
+class SilentReporter : public Reporter {
+ public:
+  void emit(Row /*row*/) override {}
+  void progress(double /*share*/) override {}
+  [[nodiscard]] bool stopping() const override { return false; }
+  void save(const std::string& /*key*/, std::string /*state*/) override {}
+  [[nodiscard]] std::string restore(const std::string& /*key*/) const override { return ""; }
+};
+
 /// Describes one `model.kind`, and turns its cells into rows, with no MPI and no files. It has no
 /// state: all threads share it, and `sweep` has the job and the data. The cells that it is given
 /// are resolved, and every span of them is sorted. Only the first two methods have no default.

@@ -8,6 +8,11 @@
 
 namespace ddsweep {
 
+/// Of equal outputs, the first names the class.
+inline bool is_misclassified(std::span<const double> outputs, Index label) {
+  return std::ranges::max_element(outputs) - outputs.begin() != label;
+}
+
 /// Replaces one example's logits with their softmax, and returns its cross-entropy. That keeps its
 /// digits however near zero it is.
 inline double to_probabilities(std::span<double> logits, Index label) {

@@ -48,8 +48,7 @@ void check_measures(const Sweep& sweep, const Cell& cell) {
   if (!cell[kFeatures].is("relu") && !cell[kFeatures].is("fourier")) {
     refuse(
         "measure.theory is for relu and fourier features, and for identity features of gaussian "
-        "data "
-        "with a linear teacher and real labels");
+        "data with a linear teacher and real labels");
   }
   if (2 * cell.samples() > theory_examples(sweep)) {
     refuse("measure.theory needs twice as many examples as sweep.samples, and can use only {}",
@@ -65,10 +64,12 @@ Estimate estimate_measures(const Sweep& sweep, std::span<const Cell> cells) {
   const double n = real(samples);
   if (job.is_on(kMeasureTheory) && !cells.front()[kFeatures].is("identity")) {
     const double examples = real(theory_examples(sweep));
-    extra.bytes = 16 * examples * examples;
+    extra.bytes =
+        8 * std::max(examples * (examples + real(2 * data.shape().inputs + 512)), 6 * n * n);
     // Each process also finds the spectrum, once, which is shared out here among the seeds.
-    extra.cost = 8 * std::pow(examples, 3) / real(std::ssize(job.list(kSeed))) +
+    extra.cost = 5 * std::pow(examples, 3) / real(std::ssize(job.list(kSeed))) +
                  n * n * (10 * n + 4 * real(data.test.size()));
+    extra.parallel_cost = cost::parallel_part(extra.cost, samples / 2);
   }
   if (!job.is_on(kMeasureDiagnostics)) return extra;
   const std::vector<Request> requests = requests_of(cells);

@@ -11,25 +11,38 @@
 
 #include "ddsweep/data/sample.hpp"
 #include "ddsweep/features/kernel.hpp"
-#include "ddsweep/linalg/lapack.hpp"
+#include "ddsweep/linalg/symmetric_eigen.hpp"
+#include "ddsweep/linalg/wide_product.hpp"
 
 namespace ddsweep::linear::ridge {
 namespace {
 
 Columns kernel_of(const FeatureSettings& settings, const ConstView& first,
                   const ConstView& second) {
-  Columns kernel = first * second.transpose();
+  auto kernel = wide_product<Columns>(first, second.transpose());
   const Eigen::VectorXd squares = first.rowwise().squaredNorm();
-  for (Index j = 0; j < kernel.cols(); ++j) {
-    apply_kernel(settings, first.cols(), second.row(j).squaredNorm(),
-                 std::span(squares.data(), squares.size()),
-                 std::span(kernel.col(j).data(), kernel.rows()));
-  }
+  parallel_rows(kernel.cols(), kernel.rows(), [&](Index start, Index count) {
+    for (Index j = start; j < start + count; ++j) {
+      apply_kernel(settings, first.cols(), second.row(j).squaredNorm(),
+                   std::span(squares.data(), squares.size()),
+                   std::span(kernel.col(j).data(), kernel.rows()));
+    }
+  });
   return kernel;
 }
 
-void check_eigensolver(lapack_int status) {
-  check_lapack(status, "the kernel's eigendecomposition");
+// The lower triangle, and some of the rest.
+Columns kernel_of(const FeatureSettings& settings, const Matrix& inputs) {
+  constexpr Index kColumns = 512;
+  auto kernel = large_matrix<Columns>(inputs.rows(), inputs.rows());
+  for (Index first = 0; first < inputs.rows(); first += kColumns) {
+    const Index rows = inputs.rows() - first;
+    const Index columns = std::min(kColumns, rows);
+    kernel.block(0, first, first, columns).setZero();
+    kernel.block(first, first, rows, columns) =
+        kernel_of(settings, inputs.bottomRows(rows), inputs.middleRows(first, columns));
+  }
+  return kernel;
 }
 
 }  // namespace
@@ -47,26 +60,13 @@ double effective_ridge(const Eigen::ArrayXd& eigenvalues, double penalty,
   return std::exp(high);
 }
 
-// The eigenvectors themselves are never formed: the targets are carried to the tridiagonal basis.
-Theory::Theory(const FeatureSettings& settings, const Dataset& data, Index count)
-    : eigenvalues_(count) {
+Theory::Theory(const FeatureSettings& settings, const Dataset& data, Index count) {
   const Examples examples = draw_examples(data, 0, count);
-  const lapack_int size = lapack_size(examples.size());
-  const Matrix inputs = to_matrix<double>(examples.inputs);
-  Columns work = kernel_of(settings, inputs, inputs);
-  Columns targets = to_matrix<double>(data.target_scale.centred(examples.targets), size);
-  std::vector<double> couplings(size);
-  std::vector<double> reflectors(size);
-  check_eigensolver(LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, work.data(), size,
-                                   eigenvalues_.data(), couplings.data(), reflectors.data()));
-
-  check_eigensolver(LAPACKE_dormtr(LAPACK_COL_MAJOR, 'L', 'L', 'T', size,
-                                   lapack_size(targets.cols()), work.data(), size,
-                                   reflectors.data(), targets.data(), size));
-  check_eigensolver(LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', size, eigenvalues_.data(),
-                                   couplings.data(), work.data(), size));
-  eigenvalues_ = eigenvalues_.max(0) / size;
-  weights_ = (work.transpose() * targets).rowwise().squaredNorm() / size;
+  Columns targets = to_matrix<double>(data.target_scale.centred(examples.targets), count);
+  eigenvalues_ =
+      eigenvalues_along(kernel_of(settings, to_matrix<double>(examples.inputs)), targets) /
+      real(count);
+  weights_ = targets.rowwise().squaredNorm() / real(count);
 }
 
 double Theory::risk(Index samples, Index width, double penalty) const {
@@ -85,23 +85,21 @@ double Theory::risk(Index samples, Index width, double penalty) const {
 
 SampleTheory::SampleTheory(const FeatureSettings& settings, const Table& train, const Inputs& test,
                            const Columns& test_targets)
-    : eigenvalues_(train.rows),
-      overlaps_(Columns::Zero(train.rows, train.rows)),
+    : overlaps_(Columns::Zero(train.rows, train.rows)),
       alignments_(Columns::Zero(train.rows, test_targets.cols())),
       target_square_(test_targets.squaredNorm() / real(test.rows())) {
   constexpr Index kTile = 1024;
   const Matrix inputs = to_matrix<double>(train);
-  const lapack_int size = lapack_size(train.rows);
-  eigenvectors_ = kernel_of(settings, inputs, inputs);
-  check_eigensolver(LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, eigenvectors_.data(), size,
-                                   eigenvalues_.data()));
+  const SymmetricEigen eigen(kernel_of(settings, inputs));
+  eigenvectors_ = eigen.from_basis(Columns::Identity(train.rows, train.rows));
   // A floor at the rounding error, so that duplicate examples do not divide by zero.
-  eigenvalues_ = eigenvalues_.max(1e-15 * eigenvalues_.maxCoeff());
+  eigenvalues_ = eigen.values().max(1e-15 * eigen.values().maxCoeff());
   const double share = 1 / real(test.rows());
   for (Index row = 0; row < test.rows(); row += kTile) {
-    const auto tile = test.dense<double>().middleRows(row, std::min(kTile, test.rows() - row));
-    const Columns along = kernel_of(settings, tile, inputs) * eigenvectors_;
-    overlaps_.noalias() += share * along.transpose() * along;
+    const Matrix tile =
+        to_matrix<double>(test.table().slice(row, std::min(kTile, test.rows() - row)));
+    const auto along = wide_product<Columns>(kernel_of(settings, tile, inputs), eigenvectors_);
+    add_wide_product(overlaps_, along.transpose(), along, share);
     alignments_.noalias() += share * along.transpose() * test_targets.middleRows(row, tile.rows());
     for (const double square : tile.rowwise().squaredNorm().eval()) {
       double own = square;

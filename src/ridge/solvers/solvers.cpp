@@ -29,14 +29,15 @@ void solve(const Problem& whole, std::span<const Routes> all, Sink& sink) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Problem problem = whole.first(all[i].samples);
     const auto [narrow, wide] = split_at(left[i], problem.samples());
-    solve_by_svd(problem, narrow, sink);
+    solve_by_svd(problem, solve_deficient(problem, narrow, sink), sink);
     std::vector<Request> requests = all[i].dual;
     add_requests(requests, wide);
     if (const Requests incremental = split_at(all[i].incremental, problem.samples()).second;
         !incremental.empty()) {
       add_requests(requests, solve_incremental_dual(problem, incremental, sink));
     }
-    if (!requests.empty()) solve_by_svd(problem, solve_dual(problem, requests, sink), sink);
+    if (!requests.empty()) requests = solve_dual(problem, requests, sink);
+    solve_by_svd(problem, solve_deficient(problem, requests, sink), sink);
   }
 }
 

@@ -19,5 +19,6 @@ std::vector<Request> solve_incremental_primal(const Problem& problem, PrimalFact
                                               Requests requests, Sink& sink);
 std::vector<Request> solve_dual(const Problem& problem, Requests requests, Sink& sink);
 std::vector<Request> solve_incremental_dual(const Problem& problem, Requests requests, Sink& sink);
+std::vector<Request> solve_deficient(const Problem& problem, Requests requests, Sink& sink);
 
 }  // namespace ddsweep::linear::ridge
