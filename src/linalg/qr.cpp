@@ -34,20 +34,25 @@ void absorb_rows(Columns& upper, Columns& rows) {
 Qr::Qr(Eigen::Ref<Columns> tall) : factors_(tall), scales_(tall.cols()) {
   if (!tall.allFinite()) fail("the features overflow; scale the inputs");
   const lapack_int stride = lapack_size(tall.outerStride());
-  for (Index first = 0; first < tall.cols(); first += kQrPanel) {
-    const lapack_int count = lapack_size(std::min(kQrPanel, tall.cols() - first));
+  // A panel takes its reflectors one at a time, which keeps more digits of columns that nearly
+  // depend on earlier ones than LAPACK's recursive factorisation does.
+  constexpr Index kNarrowPanel = 32;
+  constexpr Index kLastPanel = 128;
+  for (Index first = 0, end = 0; first < tall.cols(); first = end) {
+    end = tall.cols() - first <= kLastPanel ? tall.cols() : first + kNarrowPanel;
+    const lapack_int count = lapack_size(end - first);
     const lapack_int rows = lapack_size(tall.rows() - first);
-    const Index end = first + count;
     Columns block(count, count);
-    Columns work(count, count);
-    LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, rows, count, count, &tall(first, first), stride,
-                        block.data(), count, work.data());
-    scales_.segment(first, count) = block.diagonal();
+    LAPACKE_dgeqr2_work(LAPACK_COL_MAJOR, rows, count, &tall(first, first), stride, &scales_[first],
+                        block.data());
+    if (end == tall.cols()) break;
+    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', rows, count, &tall(first, first), stride,
+                        &scales_[first], block.data(), count);
     parallel_pieces(tall.cols() - end, kQrPiece, [&](Index offset, Index columns) {
-      Columns own_work(count, columns);
+      Columns work(count, columns);
       LAPACKE_dgemqrt_work(LAPACK_COL_MAJOR, 'L', 'T', rows, lapack_size(columns), count, count,
                            &tall(first, first), stride, block.data(), count,
-                           &tall(first, end + offset), stride, own_work.data());
+                           &tall(first, end + offset), stride, work.data());
     });
   }
 }

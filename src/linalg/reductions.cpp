@@ -16,6 +16,7 @@ namespace ddsweep {
 namespace {
 
 constexpr Index kReflectors = 32;
+constexpr Index kLastColumns = 128;  // for which blocks gain nothing
 
 /// Turns `vector` into that of a reflector, whose first entry is 1, and returns the one entry that
 /// the reflector leaves of it.
@@ -88,15 +89,19 @@ class Bidiagonaliser {
 
   /// Clears a column below the diagonal, and returns what is left on it.
   double clear_column(Index step, double& scale) {
-    if (pending_ == lefts_.cols()) {
-      add_wide_product(square_.bottomRightCorner(size_ - step, size_ - step),
-                       lefts_.bottomRows(size_ - step),
-                       rights_.bottomRows(size_ - step).transpose(), -1);
+    // Pending terms round as the largest of them does, so where the matrix shrinks fast none waits.
+    if (pending_ == lefts_.cols() || has_shrunk_) {
+      add_wide_product(square_.bottomRightCorner(size_ - step, size_ - step), lefts(step),
+                       rights(step).transpose(), -1);
       pending_ = 0;
     }
     auto column = square_.col(step).tail(size_ - step);
     column.noalias() -= lefts(step) * rights(step).row(0).transpose();
-    return make_reflector(column, scale);
+    const double kept = make_reflector(column, scale);
+    largest_ = std::max(largest_, std::abs(kept));
+    has_shrunk_ = size_ - step <= kLastColumns || 2 * std::abs(kept) < largest_;
+    if (has_shrunk_) largest_ = std::abs(kept);
+    return kept;
   }
 
   /// Then clears that row, and returns what is left beside the diagonal. Both reflectors need a
@@ -156,6 +161,8 @@ class Bidiagonaliser {
   Columns lefts_;
   Columns rights_;
   Index pending_ = 0;
+  double largest_ = 0;  // on the diagonal, since the matrix last shrank
+  bool has_shrunk_ = false;
   PieceSums sums_;
 };
 
