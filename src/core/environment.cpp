@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <numeric>
 
 #include <sched.h>
 #include <unistd.h>
@@ -40,6 +41,23 @@ std::vector<int> allowed_cpus(int process) {
     if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+// The kernel keeps only those that the process's cpuset has.
+std::vector<int> reachable_cpus() {
+  const std::vector<int> bound = allowed_cpus();
+  std::vector<int> all(CPU_SETSIZE);
+  std::iota(all.begin(), all.end(), 0);
+  run_on_cpus(all);
+  all = allowed_cpus();
+  run_on_cpus(bound);
+  return all;
+}
+
+void run_on_cpus(std::span<const int> cpus) {
+  cpu_set_t mask{};
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  if (!cpus.empty()) sched_setaffinity(0, sizeof(mask), &mask);
 }
 
 double cpu_quota() {

@@ -1,10 +1,14 @@
 #include "ddsweep/core/parallel.hpp"
 
 #include <exception>
+#include <thread>
 #include <tuple>
 #include <utility>
 
+#include <unistd.h>
+
 #include "core/runtime.hpp"
+#include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/threads.hpp"
 
 namespace ddsweep {
@@ -33,6 +37,12 @@ void stop_if_asked() {
   if (context.stopping != nullptr && (*context.stopping)()) throw Interruption();
 }
 
+// oneTBB starts its threads on the CPUs that the process had when it first looked.
+void settle_helper() {
+  keep_openmp_serial();
+  run_on_cpus(allowed_cpus(getpid()));
+}
+
 // The runtime orders the pieces after their loop's start and before its end. The two atomics say so
 // again, since ThreadSanitizer cannot see into a library that was built without it.
 class Loop {
@@ -54,7 +64,9 @@ class Loop {
  private:
   void run(Index piece) noexcept {
     std::ignore = has_begun_.load(std::memory_order_acquire);
-    if (thread_local bool is_new = true; std::exchange(is_new, false)) keep_openmp_serial();
+    if (thread_local bool is_new = true; std::exchange(is_new, false)) {
+      std::this_thread::get_id() == owner_ ? keep_openmp_serial() : settle_helper();
+    }
     try {
       if (!has_failed_.load(std::memory_order_relaxed)) {
         within(context_, [&] {
@@ -68,6 +80,7 @@ class Loop {
     pieces_done_.fetch_add(1, std::memory_order_release);
   }
 
+  std::thread::id owner_ = std::this_thread::get_id();
   Context context_;
   const std::function<void(Index)>& body_;
   std::exception_ptr error_;

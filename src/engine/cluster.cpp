@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include <unistd.h>
 
@@ -76,7 +77,8 @@ RankReport report_this_rank() {
           available_address_space(),
           environment("OMPI_COMM_WORLD_SIZE") ? std::ssize(allowed_cpus(getppid())) : 0,
           visible_gpus(),
-          shareable_memory()};
+          shareable_memory(),
+          reachable_cpus()};
 }
 
 Index Cluster::threads() const {
@@ -103,7 +105,9 @@ Workers Cluster::workers_for(double bytes) const {
     total +=
         std::clamp(std::floor(host_memory[host] / std::max(bytes, 1.0)), 0.0, host_threads[host]);
   }
-  return {std::max(std::lround(total), 1L), std::ssize(ranks), threads()};
+  return {std::max(std::lround(total), 1L),
+          std::ranges::count_if(ranks, [](const Rank& rank) { return rank.threads > 0; }),
+          threads()};
 }
 
 double Cluster::most_task_bytes() const {
@@ -165,6 +169,28 @@ Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> t
     cluster.ranks.push_back({host.number, count, cores, {}, host.shares_data});
   }
   for (auto& [cause, note] : notes) cluster.notes.push_back(std::move(note));
+  return cluster;
+}
+
+Cluster with_joined_ranks(Cluster cluster, std::span<const RankReport> reports,
+                          Index most_threads) {
+  std::vector<std::vector<std::size_t>> hosts(cluster.host_memory.size());
+  for (std::size_t i = 0; i < reports.size(); ++i) hosts[cluster.ranks[i].host].push_back(i);
+  for (const std::vector<std::size_t>& ranks : hosts) {
+    std::set<int> cpus;
+    Index threads = 0;
+    for (const std::size_t i : ranks) {
+      cpus.insert(reports[i].cpus.begin(), reports[i].cpus.end());
+      threads += cluster.ranks[i].threads;
+    }
+    const RankReport& first = reports[ranks.front()];
+    if (threads > most_threads || std::isfinite(first.address_space) ||
+        !std::ranges::includes(first.reachable_cpus, cpus)) {
+      continue;
+    }
+    for (const std::size_t i : ranks) cluster.ranks[i].threads = i == ranks.front() ? threads : 0;
+    cluster.ranks[ranks.front()].cpus.assign(cpus.begin(), cpus.end());
+  }
   return cluster;
 }
 

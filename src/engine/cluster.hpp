@@ -20,10 +20,11 @@ struct RankReport {
   Index launcher_cpus = 0;  ///< those that mpirun could have given its ranks on this host
   std::optional<std::string> visible_gpus{};  ///< CUDA_VISIBLE_DEVICES
   double shareable_memory = 0;
+  std::vector<int> reachable_cpus{};
 
   void serialize(auto& archive) {
     archive(host, cpus, cpu_quota, memory, cpus_per_task, address_space, launcher_cpus,
-            visible_gpus, shareable_memory);
+            visible_gpus, shareable_memory, reachable_cpus);
   }
 };
 
@@ -39,6 +40,7 @@ struct Cluster {
     Index cores = 1;
     std::vector<std::string> gpus{};  ///< for each thread, if any are given
     bool shares_data = false;         ///< with the other ranks of its host
+    std::vector<int> cpus{};          ///< to move to, if it has taken over those of other ranks
   };
   std::vector<Rank> ranks;
   std::vector<double> host_memory;  ///< what is left for tasks
@@ -58,6 +60,10 @@ struct Cluster {
 /// report is the master's.
 Cluster make_cluster(std::span<const RankReport> reports, std::optional<Index> threads,
                      const Demand& demand);
+
+/// The same cluster with all of each host's threads in its first rank, where they can help one
+/// another's tasks. A host whose first rank cannot have them stays as it is.
+Cluster with_joined_ranks(Cluster cluster, std::span<const RankReport> reports, Index most_threads);
 
 Cluster this_process(const Demand& demand);
 

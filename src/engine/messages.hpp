@@ -17,8 +17,9 @@ struct Start {
   std::vector<Seat> seats;  ///< one for each thread
 
   bool shares_data = false;
+  std::vector<int> cpus;  ///< to move to, if any
 
-  void serialize(auto& archive) { archive(job, seats, shares_data); }
+  void serialize(auto& archive) { archive(job, seats, shares_data, cpus); }
 };
 
 /// Work for one thread. Small tasks travel together, so that messages do not outweigh them.

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "ddsweep/core/bytes.hpp"
+#include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/text.hpp"
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/other_runs.hpp"
@@ -36,11 +37,13 @@ std::vector<RankReport> gather_reports(World& world, Grace& grace) {
 void start_workers(World& world, const Sweep& sweep, const Cluster& cluster,
                    const std::string& results, Grace& grace) {
   if (world.size() == 1) return;
+  run_on_cpus(cluster.ranks[0].cpus);
 
   const Settings job = settings_of(sweep.job);
   for (Index rank = 1; rank < world.size(); ++rank) {
-    world.send(rank, to_bytes(Order(Start{job, cluster.seats_of(rank, results),
-                                          cluster.ranks[rank].shares_data})));
+    world.send(rank,
+               to_bytes(Order(Start{job, cluster.seats_of(rank, results),
+                                    cluster.ranks[rank].shares_data, cluster.ranks[rank].cpus})));
   }
   if (!send_data(world, sweep.data.first_to_move(), cluster.ranks[0].shares_data,
                  [&](double seconds) {
@@ -63,9 +66,27 @@ void remove_spent_checkpoints(const Sweep& sweep, const Results& stored, Checkpo
   checkpoints.save(spent);
 }
 
-void divide_among(const Cluster& cluster, const Sweep& sweep, Plan& plan) {
-  plan.tasks =
-      divide_tasks(sweep, std::move(plan.tasks), cluster.workers_for(plan.demand.task_bytes));
+/// Returns when the tasks would end.
+double divide_among(const Cluster& cluster, const Sweep& sweep, std::vector<Task>& tasks) {
+  const Workers workers = cluster.workers_for(largest_memory(tasks));
+  tasks = divide_tasks(sweep, std::move(tasks), workers);
+  return longest_share(tasks, workers);
+}
+
+// Ranks cannot help one another's tasks, so a few large tasks do better in one rank of each host.
+void divide_or_join(Cluster& cluster, const Cluster& joined, const Sweep& sweep,
+                    std::vector<Task>& tasks) {
+  constexpr double kWorthJoining = 1.05;
+  const Workers apart = cluster.workers_for(largest_memory(tasks));
+  const bool may_gain =
+      joined.workers_for(0).teams < apart.teams &&
+      longest_share(tasks, apart) > kWorthJoining * total_cost(tasks) / real(apart.threads);
+  std::vector<Task> together = may_gain ? tasks : std::vector<Task>();
+  const double end = divide_among(cluster, sweep, tasks);
+  if (!may_gain || end <= kWorthJoining * divide_among(joined, sweep, together)) return;
+  say("note: the tasks are few and large, so one rank on each host computes with the cores of all");
+  cluster = joined;
+  tasks = std::move(together);
 }
 
 class FunctionSink final : public RowSink {
@@ -87,7 +108,7 @@ Summary run(Job job, Dataset data, const std::function<void(Row)>& sink, const S
   Plan plan = make_plan(*sweep, nullptr, {});
   const Cluster cluster = this_process(plan.demand);
   fit_in_memory(plan, cluster.most_task_bytes());
-  divide_among(cluster, *sweep, plan);
+  divide_among(cluster, *sweep, plan.tasks);
   World world(World::Alone{});
   FunctionSink rows(sink);
   Grace grace(stop);
@@ -133,7 +154,10 @@ Summary run_sweep(World& world, const std::shared_ptr<const Sweep>& sweep, Conte
   Summary summary{plan.cells, plan.missing};
   Recorder recorder(store, plan.header, sweep->columns, options.shard.count);
   if (plan.missing > 0) {
-    divide_among(cluster, *sweep, plan);
+    divide_or_join(
+        cluster,
+        options.threads ? cluster : with_joined_ranks(cluster, reports, plan.demand.threads.most),
+        *sweep, plan.tasks);
     say("{}: {} to compute in {}, on {} with {} in all", counted(plan.cells, "cell"),
         plan.missing == plan.cells ? "all" : counted(plan.missing, "missing cell"),
         counted(std::ssize(plan.tasks), "task"), counted(world.size(), "rank"),

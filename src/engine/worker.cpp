@@ -1,4 +1,5 @@
 #include "ddsweep/core/bytes.hpp"
+#include "ddsweep/core/environment.hpp"
 #include "ddsweep/core/threads.hpp"
 #include "ddsweep/engine/run.hpp"
 #include "engine/cluster.hpp"
@@ -14,6 +15,7 @@ void serve_master(World& world, const StopRequest& stop) {
     if (world.dismissed()) return;  // the job was refused, or is complete
   }
   const auto start = std::get<Start>(from_bytes<Order>(std::move(first->bytes)));
+  run_on_cpus(start.cpus);
   Dataset data = receive_data(world, start.shares_data);
   Pool pool(std::make_shared<Sweep>(make_job(model_schemas(), start.job), std::move(data)),
             start.seats);

@@ -2,6 +2,7 @@
 import os
 import re
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -19,6 +20,19 @@ def test_one_task_gives_the_same_bits_on_any_threads():
     assert "in 1 task" in run(f"{job} --threads 16 --out many.h5").stderr
     one, many = (stored(name).drop(columns="seconds") for name in ("one.h5", "many.h5"))
     pd.testing.assert_frame_equal(one, many, check_exact=True)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_one_rank_takes_over_the_cores_of_those_that_would_be_idle():
+    launch = f"mpirun -n 2 --bind-to hwthread --map-by hwthread ddsweep run {GAUSSIAN} --sweep.samples=3000 --progress"
+    process = start(f"{launch} --sweep.width=1e6", stdout=subprocess.PIPE)
+    assert any(float(line.split()[2]) > 0.01 for line in process.stdout)
+    tasks = [int(task.name) for pid in children_of(process) for task in Path(f"/proc/{pid}/task").iterdir()]
+    moved = [task for task in tasks if len(os.sched_getaffinity(task)) == 2]
+    process.send_signal(signal.SIGUSR1)
+    assert process.wait(60) == 75 and "cores of all" in process.stderr.read()
+    assert len(moved) >= 3  # the main thread, the task's and a helper
+    assert "cores of all" not in run(f"{launch} --sweep.width=100 --sweep.seed=0..7").stderr
 
 
 def test_memory_past_the_threshold_follows_the_samples():
@@ -39,7 +53,7 @@ def test_features_that_do_not_fit_are_built_again(model):
 def test_a_stop_ends_a_long_fit_which_has_shown_its_progress(width):
     samples = 20000 if width == "inf" else 3000
     process = start(f"ddsweep run {GAUSSIAN} --sweep.samples={samples} --sweep.width={width} --threads 2 --progress",
-                    stdout=-1)
+                    stdout=subprocess.PIPE)
     assert any(float(line.split()[2]) > 0 for line in process.stdout)
     process.send_signal(signal.SIGTERM)
     assert process.wait(60) == 75

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,11 @@ std::string host_name();
 
 /// The CPUs that a process may run on; by default, this one.
 std::vector<int> allowed_cpus(int process = 0);
+
+/// Those that the calling thread could move to, if it chose to leave the ones that it was bound to.
+std::vector<int> reachable_cpus();
+/// Moves the calling thread, and so the threads that it starts. With no CPUs it stays.
+void run_on_cpus(std::span<const int> cpus);
 
 /// How many CPUs' worth of time cgroups and SLURM grant on this node; infinite with no limit.
 double cpu_quota();
