@@ -42,6 +42,9 @@ function(ddsweep_module name)
       # Arrays of vectors need a size known at compile time, which SVE and RVV do not have.
       set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
         COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+      if(DDSWEEP_SANITIZE STREQUAL thread)
+        set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O2)  # or its tests take minutes
+      endif()
     endif()
   endforeach()
 endfunction()

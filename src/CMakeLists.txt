@@ -1,9 +1,10 @@
 ddsweep_module(core
   PUBLIC_LIBRARIES fmt::fmt cereal::cereal Threads::Threads
   LIBRARIES Boost::headers OpenSSL::Crypto PkgConfig::libdeflate TBB::tbb ${CMAKE_DL_LIBS})
-# ThreadSanitizer would see oneTBB's headers but not the library that orders them.
+# ThreadSanitizer would see oneTBB's headers but not the library that orders them. Optimised, the
+# file also calls no instrumented copy of an inline function.
 set_source_files_properties(core/runtime.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=thread)
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-fno-sanitize=thread;-O2")
 target_compile_definitions(ddsweep_core PRIVATE DDSWEEP_VERSION="${PROJECT_VERSION}")
 
 ddsweep_module(job USES core LIBRARIES Boost::program_options)

@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED CONFIG)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+if(DDSWEEP_SANITIZE STREQUAL thread)
+  list(FILTER sources INCLUDE REGEX "/(engine|parallel|store)_test.cpp$")  # the others start no threads
+endif()
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(unit_tests PRIVATE
@@ -20,7 +23,8 @@ foreach(module Data Linalg Ridge Network Store Engine Threads Others)
   string(APPEND others ${filter}:)
   add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${filter})
   set_tests_properties(unit.${module} PROPERTIES
-    LABELS unit TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+    LABELS unit TIMEOUT 600
+    ENVIRONMENT "OPENBLAS_NUM_THREADS=1;TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp")
 endforeach()
 
 set_property(TEST unit.Store APPEND PROPERTY
