@@ -71,8 +71,9 @@ void prepare_pages(std::span<std::byte> memory) {
   if (team_threads() == 1) return;
   parallel_pieces(std::ssize(memory), kHugePage,
                   [&, page = getpagesize()](Index first, Index count) {
-                    for (Index place = first; place < first + count; place += page)
+                    for (Index place = first; place < first + count; place += page) {
                       memory[place] = {};
+                    }
                   });
 }
 

@@ -79,8 +79,9 @@ class TaskReporter final : public Reporter {
     const auto is_news = [&] { return share >= std::min(share_ + 0.002, 1.0); };
     if (!is_news()) return;  // each change may become a message
     const std::scoped_lock lock(shared_.mutex);
-    if (is_news())
+    if (is_news()) {
       shared_.report.cost_done += (share - share_.exchange(share)) * task_.estimate.cost;
+    }
   }
 
   [[nodiscard]] bool stopping() const override { return shared_.stopping; }

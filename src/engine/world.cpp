@@ -138,8 +138,9 @@ struct World::Traffic {
   }
 
   std::optional<std::uint64_t> masters_size(std::uint64_t size, const GiveUp& give_up) {
-    if (!broadcast(std::as_writable_bytes(std::span(&size, 1)), MPI_COMM_WORLD, give_up))
+    if (!broadcast(std::as_writable_bytes(std::span(&size, 1)), MPI_COMM_WORLD, give_up)) {
       return std::nullopt;
+    }
     return size;
   }
 

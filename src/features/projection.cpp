@@ -74,8 +74,9 @@ void project(const Inputs& inputs, Index first_row, ConstViewOf<Direction> direc
   if (inputs.prefers_sparse()) {
     const std::vector<SparseChunk<T>>& chunks = inputs.chunks<T>();
     project_sparse<T, Direction>(chunks, first_row, directions, floor, out);
-    if (!chunks.empty())
+    if (!chunks.empty()) {
       terms = real(out.rows() * kRun * chunks[0].ends.back()) / real(chunks[0].rows);
+    }
   } else {
     project_dense<T, Direction>(inputs.dense<T>().middleRows(first_row, out.rows()), directions,
                                 floor, out);

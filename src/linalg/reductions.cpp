@@ -41,8 +41,9 @@ class PieceSums {
     Eigen::VectorXd total(size);
     parallel_rows(size, pieces, [&](Index row, Index rows) {
       total.segment(row, rows) = sums_.col(0).segment(row, rows);
-      for (Index i = 1; i < pieces; ++i)
+      for (Index i = 1; i < pieces; ++i) {
         total.segment(row, rows) += sums_.col(i).segment(row, rows);
+      }
     });
     return total;
   }
@@ -68,8 +69,9 @@ Eigen::VectorXd symmetric_times(const Eigen::Ref<const Columns>& matrix, const E
     for (Index first = start_of(piece); first < end; first += kPassColumns) {
       const Index below = std::min(first + kPassColumns, end);
       for (Index j = first; j < below; ++j) {
-        for (Index i = first; i < below; ++i)
+        for (Index i = first; i < below; ++i) {
           sum[i] += matrix(std::max(i, j), std::min(i, j)) * x[j];
+        }
       }
       pass_columns(
           {matrix.col(first).data() + below, matrix.outerStride(), size - below, below - first},

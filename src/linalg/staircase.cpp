@@ -51,8 +51,9 @@ Staircase::Staircase(Columns upper, Index columns)
   const Index rank = std::ssize(independent_);
   carried_ = triangle_.rightCols(triangle_.cols() - columns);
   combinations_.resize(rank, columns - rank);
-  for (Index i = 0; i < columns - rank; ++i)
+  for (Index i = 0; i < columns - rank; ++i) {
     combinations_.col(i) = triangle_.col(dependent_[i]).head(rank);
+  }
   for (Index i = 0; i < rank; ++i) triangle_.col(i) = triangle_.col(independent_[i]);
   parallel_pieces(combinations_.cols(), kPanelDepth, [&](Index first, Index count) {
     triangle_.topLeftCorner(rank, rank)
@@ -118,8 +119,9 @@ Staircase::Quality Staircase::quality(ConstView probes, Index longer_side) const
   Eigen::VectorXd norms(count);
   for (Index i = 0; i < count; ++i) norms[i] = norms_[independent_[i]];
   double doubt = norms.maxCoeff();
-  for (const auto one : combinations.colwise())
+  for (const auto one : combinations.colwise()) {
     doubt = std::max(doubt, one.cwiseProduct(norms).norm());
+  }
   doubt = 4 * kRoundoff * doubt + dropped_.head(width).maxCoeff();
 
   const Matrix solved = solve_transposed(without_null_part(probes));

@@ -87,8 +87,9 @@ class RidgeModel final : public LinearModel {
 
   [[nodiscard]] Index held_rows(const Sweep& sweep, std::span<const Cell> cells,
                                 Memory memory) const override {
-    if (cells.front().is_infinite() || (memory == Memory::kShort && !needs_features(sweep)))
+    if (cells.front().is_infinite() || (memory == Memory::kShort && !needs_features(sweep))) {
       return 0;
+    }
     const TaskSize size = size_of(sweep, cells);
     return rows_for(sweep, size, routes_of(cells, size));
   }

@@ -6,7 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import LONG, assert_same_results, children_of, mpirun, needs, run, start, wait_until
+from support import (
+    LONG,
+    assert_same_results,
+    children_of,
+    mpirun,
+    needs,
+    run,
+    start,
+    wait_until,
+)
 
 
 def test_thirty_two_oversubscribed_ranks():

@@ -9,7 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import assert_same_results, children_of, mpirun, peak_bytes, run, start, stored
+from support import (
+    assert_same_results,
+    children_of,
+    mpirun,
+    peak_bytes,
+    run,
+    start,
+    stored,
+)
 
 GAUSSIAN = "--data.source=gaussian --data.dimension=20 --data.test_samples=300"
 

@@ -315,8 +315,9 @@ TEST(DataSplit, ALargeHoldOutIsReadWhereItLiesAsACopyWouldBe) {
     Table& whole = unsplit->examples.inputs;
     whole.rows = 11;
     whole.bytes.resize(whole.rows * whole.columns);
-    for (Index row = 0; row < 11; ++row)
+    for (Index row = 0; row < 11; ++row) {
       whole.bytes[row * whole.columns + 3] = static_cast<char>(row * row);
+    }
     const Dataset data = split_for(unsplit, 5);
     const Table& held = data.test.inputs;
     ASSERT_TRUE(held.selection);

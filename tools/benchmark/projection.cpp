@@ -78,8 +78,9 @@ double seconds_on_all_cores(const Record& whole) {
     running.pop();
     const std::vector<Record>& pieces = player->record->steps[player->step++].pieces;
     player->unfinished = pieces.size();
-    for (const Record& piece : pieces)
+    for (const Record& piece : pieces) {
       ready.push_back(&players.emplace_back(Player{&piece, player}));
+    }
     if (pieces.empty() && player->parent != nullptr && --player->parent->unfinished == 0) {
       ready.push_front(player->parent);
     }

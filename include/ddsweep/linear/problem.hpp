@@ -53,8 +53,9 @@ struct Problem {
   /// The same for the stream cut at `width`.
   [[nodiscard]] Eigen::RowVectorXd anchor_scale(Index width) const {
     Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(anchor_count());
-    for (Index row = 0; row < width && anchor_count() > 0; ++row)
+    for (Index row = 0; row < width && anchor_count() > 0; ++row) {
       squares += anchor_stream.row(row).cwiseAbs2();
+    }
     return anchor_scale_for(squares.cwiseSqrt());
   }
 

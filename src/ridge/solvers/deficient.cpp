@@ -8,6 +8,7 @@
 // Past it, with F' = Q T:  weights = p + F'c,  where T'T c = P (z - F p).
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ddsweep/linalg/qr.hpp"
 #include "ddsweep/linalg/staircase.hpp"
@@ -33,8 +34,9 @@ bool is_vouched_for(const Problem& problem, const Staircase::Quality& quality,
   for (Index first = 0; first < fits; first += problem.outputs) {
     const double error =
         quality.doubt * (terms.middleCols(first, problem.outputs).norm() + anchor_terms);
-    if (!keeps_loss(error / root, residuals.middleCols(first, problem.outputs).norm() / root))
+    if (!keeps_loss(error / root, residuals.middleCols(first, problem.outputs).norm() / root)) {
       return false;
+    }
   }
   return true;
 }
@@ -51,8 +53,9 @@ bool solve_narrow(const Problem& problem, const Staircase& stairs, Index width, 
   // With no null space nothing is left of the anchor, not even its rounding.
   const Matrix anchor = (stairs.rank(width) < width ? 1 : 0) * problem.anchor_rhs(width);
   const Matrix weights = anchor + stairs.without_null_part(basic - anchor);
-  if (!is_vouched_for(problem, quality, weights, column_norms(basic - anchor), residuals))
+  if (!is_vouched_for(problem, quality, weights, column_norms(basic - anchor), residuals)) {
     return false;
+  }
   sink.add({problem.samples(), width, 0, Solver::kQr, weights});
   return true;
 }
@@ -117,7 +120,7 @@ std::vector<Request> solve_deficient(const Problem& problem, Requests requests, 
         problem.source.for_each_strip(
             problem.samples(), std::exchange(done, request.width), request.width,
             [&](Index /*first*/, ConstView strip) { append_to_qr(upper, strip.transpose()); });
-        const Staircase stairs(&request == &some.back() ? std::move(upper) : Columns(upper),
+        const Staircase stairs(&request == &some.back() ? std::exchange(upper, {}) : upper,
                                problem.samples());
         if (solve_wide(problem, stairs, request.width, sink)) solved.push_back(request.width);
       }

@@ -89,16 +89,18 @@ class DualSolver {
       std::vector<Matrix> solved(requests.size());
       parallel_for(factored ? std::ssize(requests) + 1 : 0, [&](Index i) {
         if (i == std::ssize(requests)) {
-          if (widest > kernel_.width())
+          if (widest > kernel_.width()) {
             base_error = error_of(solved_with(kernel_.width(), probes_));
+          }
         } else if (!group.members(requests[i]).empty()) {
           solved[i] = solved_with(requests[i].width, rhs_.at(requests[i].width));
         }
       });
       for (std::size_t i = 0; i < requests.size(); ++i) {
         const auto penalties = group.members(requests[i]);
-        if (!penalties.empty())
+        if (!penalties.empty()) {
           solve_group(requests[i].width, penalties, group, solved[i], base_error);
+        }
       }
     }
     emit_pending();
