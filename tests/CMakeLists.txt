@@ -21,6 +21,9 @@ foreach(module Data Linalg Ridge Network Store Engine Threads Others)
     set(filter -${others})
   endif()
   string(APPEND others ${filter}:)
+  if(DDSWEEP_SANITIZE AND module STREQUAL Ridge)
+    string(APPEND filter -*AtEveryWidth*)  # its reference takes minutes there, and others run its solvers
+  endif()
   add_test(NAME unit.${module} COMMAND unit_tests --gtest_filter=${filter})
   set_tests_properties(unit.${module} PROPERTIES
     LABELS unit TIMEOUT 600
